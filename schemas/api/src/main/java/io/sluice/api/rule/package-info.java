@@ -1,0 +1,5 @@
+/** Egress rules: which are valid, and which one decides a request. */
+@NullMarked
+package io.sluice.api.rule;
+
+import org.jspecify.annotations.NullMarked;
