@@ -1,0 +1,121 @@
+package io.sluice.tls;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.base.Suppliers;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import io.netty.handler.ssl.ResumableX509ExtendedTrustManager;
+import java.io.IOException;
+import java.net.Socket;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.util.List;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509ExtendedTrustManager;
+
+/** Verifies peers against whichever roots are current, on resumed sessions too. */
+final class RootsTrustManager extends X509ExtendedTrustManager implements ResumableX509ExtendedTrustManager {
+    // What the JDK passes under TLS 1.3, where the key exchange says nothing about the certificate.
+    private static final String ANY_AUTH_TYPE = "UNKNOWN";
+
+    private final Supplier<Roots> roots;
+
+    /** One set of roots, and the client chains verified against it. New roots start with none. */
+    static final class Roots {
+        private static final int MAX_VERIFIED_CHAINS = 100_000;
+
+        private final X509ExtendedTrustManager verifier;
+        private final Supplier<Cache<HashCode, Boolean>> verified = Suppliers.memoize(
+                () -> Caffeine.newBuilder().maximumSize(MAX_VERIFIED_CHAINS).build());
+
+        Roots(List<X509Certificate> certificates) {
+            try {
+                KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+                store.load(null, null);
+                for (int i = 0; i < certificates.size(); i++) {
+                    store.setCertificateEntry("root" + i, certificates.get(i));
+                }
+                TrustManagerFactory factory = TrustManagerFactory.getInstance("PKIX");
+                factory.init(store);
+                verifier = (X509ExtendedTrustManager) factory.getTrustManagers()[0];
+            } catch (GeneralSecurityException | IOException e) {
+                throw new IllegalStateException("cannot build a trust store", e);
+            }
+        }
+
+        /** Signatures are most of a handshake's cost, so they are checked once for a chain, and its dates each time. */
+        void verifyClient(X509Certificate[] chain, String authType) throws CertificateException {
+            Hasher digest = Hashing.sha256().newHasher();
+            for (X509Certificate certificate : chain) {
+                certificate.checkValidity();
+                digest.putBytes(certificate.getEncoded());
+            }
+            HashCode key = digest.hash();
+            if (verified.get().getIfPresent(key) == null) {
+                // Without the engine: given BoringSSL's, the JDK refuses Ed25519, which Substrate's roots sign with.
+                verifier.checkClientTrusted(chain, authType);
+                verified.get().put(key, true);
+            }
+        }
+    }
+
+    RootsTrustManager(Supplier<Roots> roots) {
+        this.roots = roots;
+    }
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String authType) throws CertificateException {
+        roots.get().verifyClient(chain, authType);
+    }
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String authType, Socket socket)
+            throws CertificateException {
+        checkClientTrusted(chain, authType);
+    }
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
+            throws CertificateException {
+        checkClientTrusted(chain, authType);
+    }
+
+    @Override
+    public void resumeClientTrusted(X509Certificate[] chain, SSLEngine engine) throws CertificateException {
+        checkClientTrusted(chain, ANY_AUTH_TYPE);
+    }
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String authType) throws CertificateException {
+        roots.get().verifier.checkServerTrusted(chain, authType);
+    }
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String authType, Socket socket)
+            throws CertificateException {
+        roots.get().verifier.checkServerTrusted(chain, authType, socket);
+    }
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
+            throws CertificateException {
+        roots.get().verifier.checkServerTrusted(chain, authType, engine);
+    }
+
+    @Override
+    public void resumeServerTrusted(X509Certificate[] chain, SSLEngine engine) throws CertificateException {
+        checkServerTrusted(chain, ANY_AUTH_TYPE);
+    }
+
+    /** Names no issuer. BoringSSL would read the list once, and clients of a root added later would stay silent. */
+    @Override
+    public X509Certificate[] getAcceptedIssuers() {
+        return new X509Certificate[0];
+    }
+}

@@ -1,0 +1,67 @@
+package io.sluice.tls.grpc;
+
+import com.google.common.net.HostAndPort;
+import io.grpc.netty.GrpcSslContexts;
+import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.NettyServerBuilder;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
+import io.sluice.tls.MutualTls;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/** Starts gRPC servers and channels that agree on security and on keepalive. */
+public final class GrpcTransport {
+    // The least that gRPC lets a client ask for.
+    private static final long PING_INTERVAL_SECONDS = 10;
+    private static final long PING_TIMEOUT_SECONDS = 10;
+
+    private final @Nullable MutualTls tls;
+
+    private GrpcTransport(@Nullable MutualTls tls) {
+        this.tls = tls;
+    }
+
+    public static GrpcTransport secure(MutualTls tls) {
+        return new GrpcTransport(tls);
+    }
+
+    /** Plain text, with nobody identified. */
+    public static GrpcTransport insecure() {
+        return new GrpcTransport(null);
+    }
+
+    public NettyServerBuilder server(InetSocketAddress address) {
+        NettyServerBuilder server = NettyServerBuilder.forAddress(address)
+                // By default a server answers pings this frequent with GOAWAY too_many_pings.
+                .permitKeepAliveTime(PING_INTERVAL_SECONDS / 2, TimeUnit.SECONDS)
+                .permitKeepAliveWithoutCalls(true)
+                // Frees the streams of a client that vanished.
+                .keepAliveTime(3 * PING_INTERVAL_SECONDS, TimeUnit.SECONDS)
+                .keepAliveTimeout(2 * PING_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+        return tls == null ? server : server.sslContext(build(GrpcSslContexts.configure(tls.serverContext())));
+    }
+
+    public NettyChannelBuilder channel(HostAndPort address) {
+        NettyChannelBuilder channel = NettyChannelBuilder.forAddress(address.getHost(), address.getPort())
+                .keepAliveTime(PING_INTERVAL_SECONDS, TimeUnit.SECONDS)
+                .keepAliveTimeout(PING_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+        // The JDK's TLS, because with BoringSSL's a client can neither present nor verify Ed25519. These connections
+        // are few and long-lived, so the slower handshake does not count.
+        return tls == null
+                ? channel.usePlaintext()
+                : channel.sslContext(build(GrpcSslContexts.configure(tls.clientContext(), SslProvider.JDK)));
+    }
+
+    private static SslContext build(SslContextBuilder builder) {
+        try {
+            return builder.build();
+        } catch (SSLException e) {
+            throw new UncheckedIOException("cannot set up TLS", e);
+        }
+    }
+}
