@@ -1,0 +1,57 @@
+package io.sluice.cli;
+
+import com.google.common.net.HostAndPort;
+import io.sluice.api.name.ActorName;
+import io.sluice.api.name.Uid;
+import io.sluice.cli.flags.Values;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.logging.LogManager;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code sluice} command. */
+@Command(
+        name = "sluice",
+        description = "Delivers egress policy to gateways on demand, and revokes it in milliseconds.",
+        scope = ScopeType.INHERIT,
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        usageHelpWidth = 100,
+        subcommands = {})
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] args) {
+        // gRPC logs through java.util.logging, whose default handler would write among a command's output.
+        LogManager.getLogManager().reset();
+        System.exit(commandLine().execute(args));
+    }
+
+    /** The whole command, for a caller that supplies the output streams and wants the exit code. */
+    public static CommandLine commandLine() {
+        return new CommandLine(new Main())
+                .setExpandAtFiles(false)
+                .registerConverter(ActorName.class, Values.converter(ActorName::parse))
+                .registerConverter(Uid.class, Values.converter(Uid::new))
+                .registerConverter(Duration.class, Values.converter(Values::duration))
+                .registerConverter(HostAndPort.class, Values.converter(Values::hostAndPort))
+                .registerConverter(InetSocketAddress.class, Values.converter(Values::listenAddress))
+                .setParameterExceptionHandler((failure, args) -> Failures.usage(failure))
+                .setExecutionExceptionHandler(
+                        (failure, command, parsed) -> Failures.execution(failure, command.getErr()));
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String version = Main.class.getPackage().getImplementationVersion();
+            return new String[] {"sluice " + Objects.requireNonNullElse(version, "(unpackaged)")};
+        }
+    }
+}

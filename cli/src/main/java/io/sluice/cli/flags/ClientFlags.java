@@ -1,0 +1,77 @@
+package io.sluice.cli.flags;
+
+import com.google.common.net.HostAndPort;
+import io.sluice.cli.CommandException;
+import io.sluice.cli.dev.DevFolder;
+import io.sluice.tls.MutualTls;
+import io.sluice.tls.grpc.GrpcTransport;
+import io.sluice.topics.KafkaSettings;
+import io.sluice.topics.Topics;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/**
+ * The deployment that a client command talks to: the one that its flags name or, if they name no address at all, a
+ * {@code dev} stack. The two never mix, so a command cannot read from one deployment and write to another.
+ */
+public final class ClientFlags {
+    @Option(
+            names = "--dir",
+            paramLabel = "DIR",
+            defaultValue = "${env:SLUICE_DIR:-.sluice}",
+            description = "The folder of the dev stack to use when no address is given (default: .sluice).")
+    private Path dir = Path.of("");
+
+    @Option(
+            names = "--resolver",
+            paramLabel = "HOST:PORT",
+            defaultValue = "${env:SLUICE_RESOLVER}",
+            description = "A resolver's read API.")
+    private @Nullable HostAndPort resolver;
+
+    @Mixin
+    private EdgeFlags edges = new EdgeFlags();
+
+    @Mixin
+    private KafkaFlags kafka = new KafkaFlags();
+
+    @Mixin
+    private TlsFlags tls = new TlsFlags();
+
+    /** The dev stack's folder, if that is what this command talks to. */
+    public Optional<DevFolder> dev() {
+        return resolver != null || edges.given() || kafka.given() ? Optional.empty() : Optional.of(new DevFolder(dir));
+    }
+
+    public Topics topics() {
+        return kafka.topics();
+    }
+
+    public KafkaSettings kafka() {
+        return dev().map(folder -> KafkaSettings.of(
+                        topics(), folder.endpoint("kafka").toString(), "http://" + folder.endpoint("registry")))
+                .orElseGet(kafka::settingsWithRegistry);
+    }
+
+    public HostAndPort resolver() {
+        return Optional.ofNullable(resolver)
+                .or(() -> dev().map(folder -> folder.endpoint("resolver")))
+                .orElseThrow(() ->
+                        CommandException.badInput("give a resolver's address with --resolver or SLUICE_RESOLVER"));
+    }
+
+    public List<HostAndPort> edges() {
+        return dev().map(folder -> List.of(folder.endpoint("edge"))).orElseGet(edges::edges);
+    }
+
+    public GrpcTransport transport() {
+        return dev().filter(folder -> !tls.given())
+                .map(DevFolder::requireRunning)
+                .map(folder -> GrpcTransport.secure(MutualTls.load(folder.clientCredential(), folder.roots())))
+                .orElseGet(tls::transport);
+    }
+}
