@@ -9,6 +9,10 @@ import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.function.Supplier;
+import java.security.GeneralSecurityException;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.X509ExtendedKeyManager;
 import javax.net.ssl.X509ExtendedTrustManager;
@@ -52,6 +56,17 @@ public final class MutualTls {
                 .trustManager(trustManager)
                 .endpointIdentificationAlgorithm("HTTPS")
                 .protocols(PROTOCOLS);
+    }
+
+    /** For the JDK's own sockets and servers, which decide for themselves whether to ask for a client certificate. */
+    public SSLContext jdkContext() {
+        try {
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(new KeyManager[] {keyManager}, new TrustManager[] {trustManager}, null);
+            return context;
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException("cannot set up TLS", e);
+        }
     }
 
     public X509ExtendedKeyManager keyManager() {
