@@ -1,0 +1,81 @@
+package io.sluice.topics;
+
+import static io.sluice.topics.Setting.atLeast;
+import static io.sluice.topics.Setting.exactly;
+import static io.sluice.topics.Setting.tunable;
+
+import io.sluice.api.Limits;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Each topic's settings, written once for creating, checking and printing. */
+enum TopicKind {
+    ACTOR_MUTATIONS,
+    POLICY_MUTATIONS,
+    EFFECTIVE,
+    REJECTED,
+    CHANGELOG;
+
+    // Kafka's default, less its batch overhead: room for the largest record with its key and headers.
+    private static final int MESSAGE_BYTES = 2 * Limits.MAX_RECORD_BYTES;
+
+    String nameIn(Topics topics) {
+        return switch (this) {
+            case ACTOR_MUTATIONS -> topics.actorMutations();
+            case POLICY_MUTATIONS -> topics.policyMutations();
+            case EFFECTIVE -> topics.effective();
+            case REJECTED -> topics.rejected();
+            case CHANGELOG -> topics.resolverChangelog();
+        };
+    }
+
+    /** Whether partition N of this topic belongs with partition N of the log. */
+    boolean followsLog() {
+        return this != POLICY_MUTATIONS;
+    }
+
+    int partitions(int logPartitions) {
+        return followsLog() ? logPartitions : 1;
+    }
+
+    List<Setting> settings(int replicationFactor) {
+        List<Setting> settings = new ArrayList<>(ownSettings());
+        // A rejected record is a whole record of the log, and its reason besides.
+        int messageBytes = this == REJECTED ? 2 * MESSAGE_BYTES : MESSAGE_BYTES;
+        settings.add(atLeast("max.message.bytes", messageBytes, "or the largest records would be refused"));
+        settings.add(exactly("unclean.leader.election.enable", "false", "or a fail-over could lose a revocation"));
+        // With two replicas, insisting on both would stop revocations whenever one broker restarts.
+        int inSync = replicationFactor >= 3 ? 2 : 1;
+        settings.add(atLeast("min.insync.replicas", inSync, "or losing one broker could lose acknowledged records")
+                .advised());
+        return settings;
+    }
+
+    private List<Setting> ownSettings() {
+        return switch (this) {
+            case ACTOR_MUTATIONS, POLICY_MUTATIONS ->
+                List.of(
+                        exactly("cleanup.policy", "delete", "because compaction would drop an Actor's earlier changes"),
+                        exactly("message.timestamp.type", "LogAppendTime", "because expiry runs on the log's clock"),
+                        exactly("retention.ms", "-1", "or state can no longer be rebuilt from the log")
+                                .advised(),
+                        exactly("retention.bytes", "-1", "or state can no longer be rebuilt from the log")
+                                .advised());
+            case EFFECTIVE, CHANGELOG ->
+                List.of(
+                        exactly("cleanup.policy", "compact", "because it holds each Actor's latest record for ever"),
+                        atLeast(
+                                "delete.retention.ms",
+                                TopicPlan.TOMBSTONE_RETENTION.toMillis(),
+                                "or a reader that was away could miss a deletion"),
+                        // The open segment is never compacted, so these bound what a new reader has to skip.
+                        tunable("segment.ms", Duration.ofHours(1).toMillis()),
+                        tunable("segment.bytes", 64 << 20));
+            case REJECTED ->
+                List.of(
+                        exactly("cleanup.policy", "delete", "because a rejected record may have no key"),
+                        tunable("retention.ms", Duration.ofDays(30).toMillis()));
+        };
+    }
+}
