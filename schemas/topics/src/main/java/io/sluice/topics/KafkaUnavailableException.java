@@ -2,6 +2,7 @@ package io.sluice.topics;
 
 import com.google.common.base.Throwables;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /** Kafka cannot be reached, refuses us, or lacks a topic. The message is one line that names the cause. */
@@ -18,12 +19,19 @@ public final class KafkaUnavailableException extends RuntimeException {
 
     /** Explains a client's failure to do {@code action}, which reads like "create the topics". */
     public static KafkaUnavailableException of(KafkaSettings settings, String action, Throwable failure) {
-        Throwable root = Throwables.getRootCause(failure);
-        String message = root.getMessage() == null ? root.toString() : root.getMessage();
-        String reason = root instanceof TimeoutException
-                ? "no answer in time"
-                : message.lines().findFirst().orElse("");
+        String reason = explain(Throwables.getRootCause(failure));
         return new KafkaUnavailableException(
                 "cannot " + action + " on Kafka at " + settings.bootstrapServers() + ": " + reason, failure);
+    }
+
+    private static String explain(Throwable root) {
+        if (root instanceof TimeoutException) {
+            return "no answer in time";
+        }
+        if (root instanceof UnknownTopicOrPartitionException) {
+            return "the topic does not exist; run `sluice topics`";
+        }
+        String message = root.getMessage() == null ? root.toString() : root.getMessage();
+        return message.lines().findFirst().orElse("");
     }
 }

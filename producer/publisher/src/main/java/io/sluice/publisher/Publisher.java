@@ -1,0 +1,117 @@
+package io.sluice.publisher;
+
+import io.sluice.api.InvalidInputException;
+import io.sluice.api.name.LogPosition;
+import io.sluice.events.Mutation;
+import io.sluice.events.MutationSerializer;
+import io.sluice.events.Mutations;
+import io.sluice.events.RegistryUnavailableException;
+import io.sluice.topics.KafkaSettings;
+import io.sluice.topics.KafkaUnavailableException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+
+/**
+ * Validates mutations and writes them to the log. One publisher serves any number of threads.
+ *
+ * <p>After a {@link KafkaUnavailableException} a mutation may or may not be on the log. Publishing it again is always
+ * safe, because a duplicate changes nothing.
+ */
+public final class Publisher implements AutoCloseable {
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
+
+    private final KafkaSettings settings;
+    private final String topic;
+    private final MutationSerializer serializer = new MutationSerializer();
+    private final Producer<byte[], byte[]> producer;
+    private final Transactions transactions;
+
+    private Publisher(KafkaSettings settings) {
+        this.settings = settings;
+        topic = settings.topics().actorMutations();
+        serializer.configure(settings.properties(), false);
+        producer = Producers.plain(settings);
+        transactions = new Transactions(settings);
+    }
+
+    /** Waits for neither Kafka nor the registry; the first mutation does. */
+    public static Publisher open(KafkaSettings settings) {
+        try {
+            return new Publisher(settings);
+        } catch (KafkaException e) {
+            throw KafkaUnavailableException.of(settings, "open a client", e);
+        }
+    }
+
+    /**
+     * Publishes one mutation. Blocks only on first use or when Kafka's send buffer is full, and then for a bounded time.
+     *
+     * @return the position from which the mutation is in force, once every in-sync replica has it. It fails with {@link
+     *     KafkaUnavailableException} or {@link RegistryUnavailableException}, and may complete on Kafka's network
+     *     thread, so what is chained to it must not block
+     * @throws InvalidInputException if the mutation is invalid or too large, in which case nothing is sent
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the same outcome.
+    public CompletableFuture<LogPosition> publish(Mutation mutation) {
+        CompletableFuture<LogPosition> position = new CompletableFuture<>();
+        try {
+            producer.send(toRecord(mutation), (written, failure) -> {
+                if (failure == null) {
+                    position.complete(Producers.positionAfter(written));
+                } else {
+                    position.completeExceptionally(unavailable(failure));
+                }
+            });
+        } catch (RegistryUnavailableException e) {
+            position.completeExceptionally(e);
+        } catch (KafkaException e) {
+            position.completeExceptionally(unavailable(e));
+        }
+        return position;
+    }
+
+    /**
+     * Publishes all of the mutations or none, in one Kafka transaction that has 5 s to commit. Blocks until it has.
+     *
+     * @return each mutation's position, in order
+     * @throws InvalidInputException if any mutation is invalid or too large, in which case nothing is sent
+     * @throws KafkaUnavailableException if the commit was not confirmed; the publisher stays usable
+     */
+    public List<LogPosition> publishAtomically(List<Mutation> mutations) {
+        List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>(mutations.size());
+        for (Mutation mutation : mutations) {
+            try {
+                records.add(toRecord(mutation));
+            } catch (InvalidInputException e) {
+                throw e.within("mutations[" + records.size() + "]");
+            }
+        }
+        try {
+            return records.isEmpty() ? List.of() : transactions.write(records);
+        } catch (KafkaException e) {
+            throw unavailable(e);
+        }
+    }
+
+    /** Lets a transaction in progress finish, gives other mutations in flight 5 s, and fails those that remain. */
+    @Override
+    public void close() {
+        try (transactions) {
+            producer.close(CLOSE_TIMEOUT);
+        }
+    }
+
+    private ProducerRecord<byte[], byte[]> toRecord(Mutation mutation) {
+        Mutations.validate(mutation);
+        return new ProducerRecord<>(topic, mutation.actor().name().key(), serializer.serialize(topic, mutation));
+    }
+
+    private KafkaUnavailableException unavailable(Exception failure) {
+        return KafkaUnavailableException.of(settings, "publish to " + topic, failure);
+    }
+}

@@ -1,0 +1,5 @@
+/** The library that publishes mutations. */
+@NullMarked
+package io.sluice.publisher;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,36 @@
+package io.sluice.events;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import org.apache.avro.Schema;
+
+/** This release's Avro schema for mutations, and its place in a registry: the subject {@code <topic>-value}. */
+public final class MutationSchemas {
+    private static final Schema ACTOR_MUTATION = load("actor-mutation.avsc");
+
+    private MutationSchemas() {}
+
+    public static Schema actorMutation() {
+        return ACTOR_MUTATION;
+    }
+
+    /** Registers the schema unless it is there already, and returns its ID. */
+    public static int register(Map<String, ?> config, String topic) {
+        return new RegistryClient(RegistrySettings.parse(config)).register(topic, ACTOR_MUTATION);
+    }
+
+    /** Returns the schema's ID, and throws {@link RegistryUnavailableException} if it is not registered. */
+    public static int lookUp(Map<String, ?> config, String topic) {
+        return new RegistryClient(RegistrySettings.parse(config)).lookUp(topic, ACTOR_MUTATION);
+    }
+
+    private static Schema load(String resource) {
+        try (InputStream text = MutationSchemas.class.getResourceAsStream(resource)) {
+            return new Schema.Parser().parse(text);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
