@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param kafka its properties may also override the Kafka Streams settings that correctness does not depend on
  * @param stateDir holds the RocksDB store, which is restored from Kafka if it is lost
  * @param listen where the read API listens
- * @param advertised where other resolvers reach this one's read API; by default, the address it listens on
+ * @param advertised where other resolvers reach this one's read API; by default, where it listens, with this
+ *     host's name in place of a wildcard address
  * @param clients who may read; resolvers pass calls to each other, so with several it must list their identity too
  * @param standbyReplicas how many other instances keep a warm copy of each partition's store
  */

@@ -1,0 +1,111 @@
+package io.sluice.resolver.directory;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Timestamp;
+import io.sluice.api.name.ActorName;
+import io.sluice.proto.directory.ActorDescription;
+import io.sluice.proto.directory.DocumentDescription;
+import io.sluice.proto.directory.LifecycleDescription;
+import io.sluice.proto.directory.RejectionDescription;
+import io.sluice.proto.effective.EffectiveRecord;
+import io.sluice.proto.state.StoredActor;
+import io.sluice.proto.state.StoredDocument;
+import io.sluice.proto.state.StoredLifecycle;
+import io.sluice.proto.substrate.EgressRule;
+import io.sluice.proto.v1.EffectiveEgressPolicy;
+import io.sluice.resolver.merge.Parts;
+import io.sluice.resolver.merge.Resolution;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+
+/** Turns stored state into the read API's messages, so that each format can change without the other. */
+final class Descriptions {
+    private Descriptions() {}
+
+    static ActorDescription withoutRules(ActorName name, int partition, StoredActor actor) {
+        return describe(name, partition, actor).build();
+    }
+
+    static ActorDescription withRules(ActorName name, int partition, StoredActor actor) {
+        ActorDescription.Builder description = describe(name, partition, actor);
+        for (int i = 0; i < actor.getDocumentsCount(); i++) {
+            description
+                    .getDocumentsBuilder(i)
+                    .addAllRules(rules(actor.getDocuments(i).getPolicy()));
+        }
+        EffectiveRecord effective = Resolution.resolve(actor, List.of());
+        if (effective != null) {
+            description.addAllEffectiveRules(rules(effective.getPolicy()));
+        }
+        return description.build();
+    }
+
+    private static ActorDescription.Builder describe(ActorName name, int partition, StoredActor actor) {
+        ActorDescription.Builder description = ActorDescription.newBuilder()
+                .setAtespace(name.atespace())
+                .setName(name.name())
+                .setGeneration(actor.getPublished().getGeneration())
+                .setPartition(partition)
+                .setPosition(actor.getPosition());
+        if (!actor.getUid().isEmpty()) {
+            description
+                    .setUid(actor.getUid())
+                    .setCreateTime(time(actor.getCreatedMicros(), ChronoUnit.MICROS))
+                    .setSource(actor.getSource())
+                    .setAuthor(actor.getAuthor())
+                    .setUpdateTime(time(actor.getMadeMicros(), ChronoUnit.MICROS));
+        }
+        if (actor.hasLifecycle()) {
+            description.setLifecycle(lifecycle(actor.getLifecycle()));
+        }
+        if (actor.hasRejection()) {
+            description.setRejection(rejection(actor));
+        }
+        actor.getDocumentsList().forEach(document -> description.addDocuments(document(document)));
+        actor.getDeadList().forEach(dead -> description.addDeadUids(dead.getUid()));
+        return description;
+    }
+
+    private static LifecycleDescription.Builder lifecycle(StoredLifecycle lifecycle) {
+        return LifecycleDescription.newBuilder()
+                .setVersion(lifecycle.getVersion())
+                .setState(lifecycle.getState())
+                .setWorkerAddress(lifecycle.getWorker().getAddress())
+                .setWorkerSpiffeId(lifecycle.getWorker().getSpiffeId())
+                .setRun(lifecycle.getRun());
+    }
+
+    private static DocumentDescription.Builder document(StoredDocument document) {
+        return DocumentDescription.newBuilder()
+                .setName(document.getName())
+                .setUid(document.getUid())
+                .setCreateTime(time(document.getCreatedMicros(), ChronoUnit.MICROS))
+                .setVersion(document.getVersion())
+                .setDeleted(Parts.isDeleted(document));
+    }
+
+    private static RejectionDescription.Builder rejection(StoredActor actor) {
+        return RejectionDescription.newBuilder()
+                .setReason(actor.getRejection().getReason())
+                .setOffset(actor.getRejection().getOffset())
+                .setLogTime(time(actor.getRejection().getLogMillis(), ChronoUnit.MILLIS))
+                .setLifecycleSpoiled(Parts.isLifecycleSpoiled(actor))
+                .addAllSpoiledDocuments(Parts.spoiledDocuments(actor));
+    }
+
+    private static List<EgressRule> rules(ByteString policy) {
+        try {
+            return EffectiveEgressPolicy.parseFrom(policy).getRulesList();
+        } catch (InvalidProtocolBufferException e) {
+            throw new UncheckedIOException("a stored policy is corrupt", e);
+        }
+    }
+
+    private static Timestamp.Builder time(long sinceEpoch, ChronoUnit unit) {
+        Instant time = Instant.EPOCH.plus(sinceEpoch, unit);
+        return Timestamp.newBuilder().setSeconds(time.getEpochSecond()).setNanos(time.getNano());
+    }
+}

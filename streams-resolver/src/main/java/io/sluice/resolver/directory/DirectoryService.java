@@ -1,0 +1,117 @@
+package io.sluice.resolver.directory;
+
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.grpc.Context;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import io.sluice.api.InvalidInputException;
+import io.sluice.api.name.Labels;
+import io.sluice.proto.directory.ActorDescription;
+import io.sluice.proto.directory.ActorDirectoryGrpc;
+import io.sluice.proto.directory.DescribeActorRequest;
+import io.sluice.proto.directory.DescribeActorResponse;
+import io.sluice.proto.directory.ListActorsRequest;
+import io.sluice.resolver.stream.ResolverStream;
+import io.sluice.tls.grpc.GrpcTransport;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The read API. Reads wait for commits and for other instances, so each runs on one of a bounded set of workers. */
+public final class DirectoryService extends ActorDirectoryGrpc.ActorDirectoryImplBase implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(DirectoryService.class);
+    private static final int WORKERS = 64;
+    private static final int MAX_QUEUED_CALLS = 4096;
+
+    @FunctionalInterface
+    private interface Call {
+        void answer(Router router) throws InterruptedException;
+    }
+
+    private final ThreadPoolExecutor workers = new ThreadPoolExecutor(
+            WORKERS,
+            WORKERS,
+            1,
+            TimeUnit.MINUTES,
+            new ArrayBlockingQueue<>(MAX_QUEUED_CALLS),
+            new ThreadFactoryBuilder()
+                    .setNameFormat("resolver-read-%d")
+                    .setDaemon(true)
+                    .build());
+    private volatile @Nullable Router router;
+
+    public DirectoryService() {
+        workers.allowCoreThreadTimeOut(true);
+    }
+
+    /** Starts answering. The stream comes after the server, because it has to advertise the port that was bound. */
+    public void serve(ResolverStream stream, GrpcTransport transport) {
+        router = new Router(stream, transport);
+    }
+
+    @Override
+    public void describeActor(DescribeActorRequest request, StreamObserver<DescribeActorResponse> responses) {
+        dispatch(responses, router -> responses.onNext(router.describe(request)));
+    }
+
+    @Override
+    public void listActors(ListActorsRequest request, StreamObserver<ActorDescription> responses) {
+        Listing listing = new Listing((ServerCallStreamObserver<ActorDescription>) responses);
+        dispatch(responses, router -> {
+            if (!request.getAtespace().isEmpty()) {
+                Labels.require("atespace", request.getAtespace());
+            }
+            router.list(request, listing);
+        });
+    }
+
+    private void dispatch(StreamObserver<?> responses, Call call) {
+        Router current = router;
+        if (current == null) {
+            refuse(responses, Status.UNAVAILABLE, "the resolver is not running");
+            return;
+        }
+        try {
+            workers.execute(Context.current().wrap(() -> run(current, responses, call)));
+        } catch (RejectedExecutionException e) {
+            refuse(responses, Status.RESOURCE_EXHAUSTED, "more than " + MAX_QUEUED_CALLS + " reads are waiting");
+        }
+    }
+
+    private void run(Router current, StreamObserver<?> responses, Call call) {
+        try {
+            call.answer(current);
+            responses.onCompleted();
+        } catch (InvalidInputException e) {
+            refuse(responses, Status.INVALID_ARGUMENT, e.getMessage());
+        } catch (StatusRuntimeException e) {
+            responses.onError(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            refuse(responses, Status.UNAVAILABLE, "the resolver is stopping");
+        } catch (RuntimeException e) {
+            LOG.warn("A read failed", e);
+            refuse(responses, Status.INTERNAL, "the read failed; the resolver's log has the cause");
+        }
+    }
+
+    private static void refuse(StreamObserver<?> responses, Status status, @Nullable String reason) {
+        responses.onError(status.withDescription(reason).asRuntimeException());
+    }
+
+    @Override
+    public void close() {
+        Router current = router;
+        router = null;
+        workers.shutdownNow();
+        if (current != null) {
+            current.close();
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package io.sluice.resolver.directory;
+
+import io.sluice.api.name.ActorName;
+import io.sluice.proto.directory.DescribeActorResponse;
+import io.sluice.proto.directory.ListActorsRequest;
+import io.sluice.proto.state.StoredActor;
+import io.sluice.resolver.merge.Parts;
+import io.sluice.resolver.store.PartitionStatus;
+import io.sluice.resolver.store.StoreReader;
+import io.sluice.resolver.store.StoreReader.Entry;
+import java.util.List;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
+
+/**
+ * Answers from one partition that this instance runs, and holds each answer back until it is committed. Every method
+ * throws {@link InvalidStateStoreException} if the partition leaves meanwhile.
+ */
+record LocalReads(int partition, PartitionStatus status, StoreReader store) {
+    DescribeActorResponse describe(ActorName name, long minPosition) throws InterruptedException {
+        // Before its first commit here, an instance cannot say which position its store reflects.
+        awaitCommitted(Math.max(1, minPosition));
+        // Taken first, so that the entry reflects at least this position.
+        long committed = status.committedPosition();
+        StoredActor actor = store.get(name);
+        awaitCommitted(actor.getPosition());
+        DescribeActorResponse.Builder response = DescribeActorResponse.newBuilder()
+                .setPartition(partition)
+                .setPosition(Math.max(committed, actor.getPosition()));
+        if (!actor.equals(StoredActor.getDefaultInstance())) {
+            response.setActor(Descriptions.withRules(name, partition, actor));
+        }
+        return response.build();
+    }
+
+    void list(ListActorsRequest request, Listing listing) throws InterruptedException {
+        List<Entry> page = store.page(request.getAtespace(), listing.last());
+        while (!page.isEmpty()) {
+            for (Entry entry : page) {
+                StoredActor actor = entry.actor();
+                // Leaving an Actor out also says something about it, so this comes before the filter.
+                awaitCommitted(actor.getPosition());
+                if (!Parts.isDeleted(actor) && (actor.hasRejection() || !request.getRejectedOnly())) {
+                    listing.send(Descriptions.withoutRules(entry.name(), partition, actor));
+                }
+            }
+            page = store.page(
+                    request.getAtespace(), page.get(page.size() - 1).name().toString());
+        }
+    }
+
+    private void awaitCommitted(long position) throws InterruptedException {
+        if (status.committedPosition() >= position) {
+            return;
+        }
+        Patience patience = new Patience();
+        while (!status.awaitCommitted(position, Patience.SLICE)) {
+            if (!status.isActive()) {
+                throw new InvalidStateStoreException("partition " + partition + " has left this instance");
+            }
+            patience.check("partition " + partition + " to reach position " + position);
+        }
+    }
+}

@@ -1,0 +1,137 @@
+package io.sluice.resolver.directory;
+
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.cache.RemovalListener;
+import com.google.common.net.HostAndPort;
+import io.grpc.ManagedChannel;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.sluice.api.name.ActorName;
+import io.sluice.proto.directory.ActorDescription;
+import io.sluice.proto.directory.ActorDirectoryGrpc;
+import io.sluice.proto.directory.ActorDirectoryGrpc.ActorDirectoryBlockingStub;
+import io.sluice.proto.directory.DescribeActorRequest;
+import io.sluice.proto.directory.DescribeActorResponse;
+import io.sluice.proto.directory.ListActorsRequest;
+import io.sluice.resolver.store.PartitionStatus;
+import io.sluice.resolver.stream.ResolverStream;
+import io.sluice.tls.grpc.GrpcTransport;
+import java.util.Iterator;
+import java.util.Objects;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
+
+/** Takes each read to the instance that runs its partition, and tries again while partitions move. Blocks its caller. */
+final class Router implements AutoCloseable {
+    private static final int MAX_PEERS = 128;
+
+    @FunctionalInterface
+    private interface Read<S> {
+        void from(S source) throws InterruptedException;
+    }
+
+    private final ResolverStream stream;
+    private final LoadingCache<HostAndPort, ManagedChannel> peers;
+
+    Router(ResolverStream stream, GrpcTransport transport) {
+        this.stream = stream;
+        RemovalListener<HostAndPort, ManagedChannel> shutdown =
+                removal -> Objects.requireNonNull(removal.getValue()).shutdownNow();
+        this.peers = CacheBuilder.newBuilder()
+                .maximumSize(MAX_PEERS)
+                .removalListener(shutdown)
+                .build(CacheLoader.from(peer -> transport.channel(peer).build()));
+    }
+
+    DescribeActorResponse describe(DescribeActorRequest request) throws InterruptedException {
+        ActorName name = new ActorName(request.getAtespace(), request.getName());
+        DescribeActorResponse.Builder response = DescribeActorResponse.newBuilder();
+        route(
+                name.partition(stream.partitions().size()),
+                request.getForwarded(),
+                local -> response.mergeFrom(local.describe(name, request.getMinPosition())),
+                owner -> response.mergeFrom(owner.withDeadline(new Patience().deadline())
+                        .describeActor(request.toBuilder().setForwarded(true).build())));
+        return response.build();
+    }
+
+    void list(ListActorsRequest request, Listing listing) throws InterruptedException {
+        if (request.hasForwardedPartition()) {
+            list(request, request.getForwardedPartition(), request.getForwardedAfter(), listing);
+            return;
+        }
+        for (int partition = 0; partition < stream.partitions().size(); partition++) {
+            list(request, partition, "", listing);
+        }
+    }
+
+    private void list(ListActorsRequest request, int partition, String after, Listing listing)
+            throws InterruptedException {
+        if (partition < 0 || partition >= stream.partitions().size()) {
+            throw Status.INVALID_ARGUMENT
+                    .withDescription("there is no partition " + partition)
+                    .asRuntimeException();
+        }
+        listing.startPartition(after);
+        route(partition, request.hasForwardedPartition(), local -> local.list(request, listing), owner -> {
+            Iterator<ActorDescription> actors = owner.listActors(request.toBuilder()
+                    .setForwardedPartition(partition)
+                    .setForwardedAfter(listing.last())
+                    .build());
+            while (actors.hasNext()) {
+                listing.send(actors.next());
+            }
+        });
+    }
+
+    private void route(int partition, boolean forwarded, Read<LocalReads> here, Read<ActorDirectoryBlockingStub> there)
+            throws InterruptedException {
+        Patience patience = new Patience();
+        while (!readHere(partition, here)) {
+            if (forwarded) {
+                throw Status.UNAVAILABLE
+                        .withDescription("partition " + partition + " is not served here")
+                        .asRuntimeException();
+            }
+            HostAndPort owner = stream.remoteOwner(partition);
+            if (owner != null && readThere(owner, there)) {
+                return;
+            }
+            patience.check((owner == null ? "a resolver" : owner) + " to serve partition " + partition);
+            Thread.sleep(Patience.SLICE.toMillis());
+        }
+    }
+
+    private boolean readHere(int partition, Read<LocalReads> read) throws InterruptedException {
+        PartitionStatus status = stream.partitions().get(partition);
+        if (!status.isActive()) {
+            return false;
+        }
+        try {
+            read.from(new LocalReads(partition, status, stream.reader(partition)));
+            return true;
+        } catch (InvalidStateStoreException e) {
+            return false;
+        }
+    }
+
+    private boolean readThere(HostAndPort owner, Read<ActorDirectoryBlockingStub> read) throws InterruptedException {
+        try {
+            read.from(ActorDirectoryGrpc.newBlockingStub(peers.getUnchecked(owner)));
+            return true;
+        } catch (StatusRuntimeException e) {
+            if (e.getStatus().getCode() == Status.Code.UNAVAILABLE) {
+                return false;
+            }
+            throw e.getStatus()
+                    .augmentDescription("from the resolver at " + owner)
+                    .asRuntimeException();
+        }
+    }
+
+    @Override
+    public void close() {
+        peers.invalidateAll();
+    }
+}

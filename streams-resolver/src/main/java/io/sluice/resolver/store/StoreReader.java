@@ -1,0 +1,58 @@
+package io.sluice.resolver.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sluice.api.name.ActorName;
+import io.sluice.proto.state.StoredActor;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
+
+/** Reads one partition's store from any thread. What it returns may be uncommitted; see {@link PartitionStatus}. */
+public final class StoreReader {
+    private static final int PAGE_BYTES = 256 * 1024;
+
+    /** One name and its state. */
+    public record Entry(ActorName name, StoredActor actor) {}
+
+    private final ReadOnlyKeyValueStore<Bytes, byte[]> store;
+
+    public StoreReader(ReadOnlyKeyValueStore<Bytes, byte[]> store) {
+        this.store = store;
+    }
+
+    /** An Actor's state, which is the empty message for an unknown name. */
+    public StoredActor get(ActorName name) {
+        return StoreFormat.decodeActor(store.get(Bytes.wrap(name.key())));
+    }
+
+    /**
+     * The next entries in order of name, and none at the end. Paging keeps a slow reader from pinning RocksDB's files.
+     *
+     * @param atespace empty for all
+     * @param after the last name of the page before; empty for the first page
+     */
+    public List<Entry> page(String atespace, String after) {
+        String prefix = atespace.isEmpty() ? "" : atespace + "/";
+        // No name holds a NUL, so appending one gives the least key above a name.
+        Bytes from = key((after.isEmpty() ? prefix : after) + "\0");
+        List<Entry> page = new ArrayList<>();
+        try (KeyValueIterator<Bytes, byte[]> entries = store.range(from, key(prefix + StoreFormat.AFTER_NAMES))) {
+            int bytes = 0;
+            while (bytes < PAGE_BYTES && entries.hasNext()) {
+                KeyValue<Bytes, byte[]> entry = entries.next();
+                bytes += entry.value.length;
+                page.add(new Entry(
+                        ActorName.parse(new String(entry.key.get(), UTF_8)), StoreFormat.decodeActor(entry.value)));
+            }
+        }
+        return page;
+    }
+
+    private static Bytes key(String text) {
+        return Bytes.wrap(text.getBytes(UTF_8));
+    }
+}

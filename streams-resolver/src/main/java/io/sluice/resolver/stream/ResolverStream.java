@@ -1,0 +1,127 @@
+package io.sluice.resolver.stream;
+
+import com.google.common.base.Throwables;
+import com.google.common.net.HostAndPort;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.sluice.events.Mutation;
+import io.sluice.events.MutationDeserializer;
+import io.sluice.resolver.store.PartitionStatus;
+import io.sluice.resolver.store.StoreReader;
+import io.sluice.topics.KafkaSettings;
+import io.sluice.topics.LogDescription;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.KeyQueryMetadata;
+import org.apache.kafka.streams.StoreQueryParameters;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.apache.kafka.streams.processor.StreamPartitioner;
+import org.apache.kafka.streams.state.QueryableStoreTypes;
+import org.jspecify.annotations.Nullable;
+
+/** This instance's share of the Kafka Streams application. Safe for any thread. */
+public final class ResolverStream implements AutoCloseable {
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(15);
+
+    private final KafkaStreams streams;
+    private final String storeName;
+    private final HostAndPort self;
+    private final List<PartitionStatus> partitions;
+    private final CountDownLatch stopping = new CountDownLatch(1);
+    private final CompletableFuture<Void> terminated = new CompletableFuture<>();
+
+    public ResolverStream(StreamSettings settings, LogDescription log, MeterRegistry registry) {
+        KafkaSettings kafka = settings.kafka();
+        // Bad registry settings should fail the start, not the first task.
+        deserializer(kafka).close();
+        storeName = kafka.topics().resolverStore();
+        self = settings.self();
+        partitions = Stream.generate(PartitionStatus::new)
+                .limit(log.partitionCount())
+                .toList();
+        ResolverTopology topology = new ResolverTopology(
+                kafka.topics(), log, () -> deserializer(kafka), partitions, stopping, StreamMetrics.in(registry));
+        streams = new KafkaStreams(
+                topology.build(), settings.toConfig(log.partitionCount()), new StreamClients(partitions));
+    }
+
+    public void start() {
+        // Kafka Streams retries what can be retried. What reaches this handler needs an operator.
+        streams.setUncaughtExceptionHandler(failure -> {
+            fail(failure);
+            return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+        });
+        streams.setStateListener((state, previous) -> {
+            if (state == KafkaStreams.State.ERROR) {
+                fail(new IllegalStateException("the resolver's stream has stopped"));
+            }
+        });
+        streams.start();
+    }
+
+    /** Completes once closed, or fails with what stopped the stream. */
+    public CompletableFuture<Void> terminated() {
+        return terminated.copy();
+    }
+
+    /** Whether every task assigned to this instance is restored and processing. */
+    public boolean isRunning() {
+        return !terminated.isDone() && streams.state() == KafkaStreams.State.RUNNING;
+    }
+
+    /** The status of each partition of the log, in order. */
+    public List<PartitionStatus> partitions() {
+        return partitions;
+    }
+
+    /** The store of a partition. It, or a read from it, throws {@code InvalidStateStoreException} unless active here. */
+    public StoreReader reader(int partition) {
+        return new StoreReader(streams.store(
+                StoreQueryParameters.fromNameAndType(storeName, QueryableStoreTypes.<Bytes, byte[]>keyValueStore())
+                        .withPartition(partition)));
+    }
+
+    /** The other instance that a partition is assigned to, or null if it is this one or is not known. */
+    public @Nullable HostAndPort remoteOwner(int partition) {
+        StreamPartitioner<Integer, Object> itself = (topic, key, value, count) -> Optional.of(Set.of(key));
+        KeyQueryMetadata metadata = streams.queryMetadataForKey(storeName, partition, itself);
+        if (metadata == null || metadata.activeHost().port() < 0) {
+            return null;
+        }
+        HostAndPort owner = HostAndPort.fromParts(
+                metadata.activeHost().host(), metadata.activeHost().port());
+        return owner.equals(self) ? null : owner;
+    }
+
+    @Override
+    public void close() {
+        stopping.countDown();
+        // By default the partitions would stay with this instance until its session timed out.
+        streams.close(CloseOptions.groupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP)
+                .withTimeout(CLOSE_TIMEOUT));
+        terminated.complete(null);
+    }
+
+    private void fail(Throwable failure) {
+        if (stopping.getCount() > 0) {
+            terminated.completeExceptionally(Throwables.getCausalChain(failure).stream()
+                    .filter(UnusableLogException.class::isInstance)
+                    .findFirst()
+                    .orElse(failure));
+        }
+    }
+
+    private static Deserializer<Mutation> deserializer(KafkaSettings kafka) {
+        Deserializer<Mutation> deserializer = new MutationDeserializer();
+        deserializer.configure(kafka.properties(), false);
+        return deserializer;
+    }
+}

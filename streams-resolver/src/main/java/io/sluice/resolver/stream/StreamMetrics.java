@@ -1,0 +1,37 @@
+package io.sluice.resolver.stream;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+
+/** The counters that all tasks share. Each log record other than a heartbeat has exactly one outcome. */
+record StreamMetrics(
+        Counter applied,
+        Counter unchanged,
+        Counter rejected,
+        Counter unattributed,
+        Counter forwarded,
+        Counter effectiveWrites,
+        Counter registryRetries) {
+
+    static StreamMetrics in(MeterRegistry registry) {
+        return new StreamMetrics(
+                outcome(registry, "applied"),
+                outcome(registry, "unchanged"),
+                outcome(registry, "rejected"),
+                outcome(registry, "unattributed"),
+                outcome(registry, "forwarded"),
+                Counter.builder("sluice.resolver.effective.writes")
+                        .description("Effective records and tombstones written")
+                        .register(registry),
+                Counter.builder("sluice.resolver.registry.retries")
+                        .description("Times that a record had to wait for the schema registry")
+                        .register(registry));
+    }
+
+    private static Counter outcome(MeterRegistry registry, String outcome) {
+        return Counter.builder("sluice.resolver.mutations")
+                .description("Log records processed, other than heartbeats")
+                .tag("outcome", outcome)
+                .register(registry);
+    }
+}

@@ -1,0 +1,71 @@
+package io.sluice.resolver.stream;
+
+import static org.apache.kafka.streams.StreamsConfig.mainConsumerPrefix;
+import static org.apache.kafka.streams.StreamsConfig.producerPrefix;
+
+import com.google.common.net.HostAndPort;
+import io.sluice.topics.KafkaSettings;
+import io.sluice.topics.TopicPlan;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.streams.StreamsConfig;
+
+/**
+ * How one instance runs Kafka Streams.
+ *
+ * @param self where other instances reach this one's read API
+ */
+public record StreamSettings(KafkaSettings kafka, Path stateDir, HostAndPort self, int standbyReplicas) {
+    StreamsConfig toConfig(int partitionCount) {
+        return new StreamsConfig(kafka.clientConfig(tuning(partitionCount), required()));
+    }
+
+    /** Client settings have no prefix where possible, because a prefixed one would beat the operator's. */
+    private static Map<String, Object> tuning(int partitionCount) {
+        Map<String, Object> config = new HashMap<>();
+        int threads = Math.min(partitionCount, Runtime.getRuntime().availableProcessors() / 2);
+        config.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, Math.max(1, threads));
+
+        // Output is invisible until it commits, so these set the latency of a revocation.
+        config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 2);
+        config.put(StreamsConfig.POLL_MS_CONFIG, 1);
+        config.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
+        config.put(producerPrefix(ProducerConfig.RETRY_BACKOFF_MS_CONFIG), 1);
+
+        // A backlog is worked off in large batches, which spreads the cost of each commit.
+        config.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5000);
+        config.put(StreamsConfig.BUFFERED_RECORDS_PER_PARTITION_CONFIG, 10_000);
+        config.put(ProducerConfig.BATCH_SIZE_CONFIG, 256 * 1024);
+
+        // These bound how long a crashed instance holds its partitions, and hides later output behind its transaction.
+        config.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 6000);
+        config.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
+        config.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 5000);
+
+        // A Kafka outage of any length is waited out.
+        config.put(StreamsConfig.TASK_TIMEOUT_MS_CONFIG, Duration.ofDays(365).toMillis());
+        return config;
+    }
+
+    private Map<String, Object> required() {
+        Map<String, Object> config = new HashMap<>();
+        config.put(StreamsConfig.APPLICATION_ID_CONFIG, kafka.topics().resolverApplication());
+        config.put(StreamsConfig.APPLICATION_SERVER_CONFIG, self.toString());
+        config.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());
+        config.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, standbyReplicas);
+        config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+        // Only this protocol runs on supplied clients.
+        config.put(StreamsConfig.GROUP_PROTOCOL_CONFIG, "classic");
+        // The consumer must leave resets to Kafka Streams, whose seek is checked.
+        config.put(mainConsumerPrefix(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG), "none");
+        // An older store may have missed changelog tombstones.
+        config.put(
+                StreamsConfig.STATE_CLEANUP_DIR_MAX_AGE_MS_CONFIG,
+                TopicPlan.TOMBSTONE_RETENTION.dividedBy(2).toMillis());
+        return config;
+    }
+}
