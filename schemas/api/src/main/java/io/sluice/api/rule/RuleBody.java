@@ -1,5 +1,7 @@
 package io.sluice.api.rule;
 
+import com.google.common.base.Joiner;
+import com.google.common.collect.Lists;
 import io.sluice.proto.substrate.CredentialHeader;
 import io.sluice.proto.substrate.EgressRule;
 import io.sluice.proto.substrate.HttpRule;
@@ -24,6 +26,8 @@ record RuleBody(
         boolean hasUnknownFields) {
     static final Ports DEFAULT_HTTP_PORTS = Ports.newBuilder().addNumbers(80).build();
     static final Ports DEFAULT_HTTPS_PORTS = Ports.newBuilder().addNumbers(443).build();
+
+    private static final Joiner COMMAS = Joiner.on(", ");
 
     /** One for each kind that {@code rule} sets. A valid rule sets exactly one. */
     static List<RuleBody> of(EgressRule rule) {
@@ -60,5 +64,12 @@ record RuleBody(
 
     List<CredentialHeader> headers() {
         return effects == null ? List.of() : effects.getReplaceHeadersList();
+    }
+
+    String describe() {
+        String numbers = (ports.getNumbersCount() == 1 ? "port " : "ports ") + COMMAS.join(ports.getNumbersList());
+        String replaced = COMMAS.join(Lists.transform(headers(), CredentialHeader::getHeader));
+        return kind.field() + " " + COMMAS.join(hostnames) + " on " + (ports.hasAll() ? "all ports" : numbers)
+                + (replaced.isEmpty() ? "" : ", replacing " + replaced);
     }
 }

@@ -2,6 +2,7 @@ package io.sluice.api.rule;
 
 import static io.sluice.api.InvalidInputException.quote;
 import static java.util.function.Function.identity;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
@@ -38,6 +39,11 @@ public final class Rules {
     /** The same rules as Substrate stores them: {@code http} on port 80 and {@code https} on 443 unless they say. */
     public static List<EgressRule> withDefaults(List<EgressRule> rules) {
         return rules.stream().map(Rules::withDefaultPorts).toList();
+    }
+
+    /** One line for people, such as {@code http a.test, b.test on port 80}. */
+    public static String describe(EgressRule rule) {
+        return RuleBody.of(rule).stream().map(RuleBody::describe).collect(joining("; "));
     }
 
     private static EgressRule withDefaultPorts(EgressRule rule) {
