@@ -33,7 +33,11 @@ public final class GrpcEdgeTransport implements EdgeTransport {
     private @Nullable CompletableFuture<Connection> connection;
 
     public GrpcEdgeTransport(List<HostAndPort> edges, GrpcTransport transport, Loop loop) {
-        this.ring = new EdgeRing(List.copyOf(edges), InetAddress::getAllByName, new Random());
+        this(new EdgeRing(List.copyOf(edges), InetAddress::getAllByName, new Random()), transport, loop);
+    }
+
+    GrpcEdgeTransport(EdgeRing ring, GrpcTransport transport, Loop loop) {
+        this.ring = ring;
         this.transport = transport;
         this.loop = loop;
     }
