@@ -1,0 +1,117 @@
+package io.sluice.edge;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.google.common.base.Throwables;
+import io.grpc.Server;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.sluice.api.xds.ResourceTypes;
+import io.sluice.edge.ads.AdsService;
+import io.sluice.edge.follow.Follower;
+import io.sluice.topics.Finding;
+import io.sluice.topics.KafkaUnavailableException;
+import io.sluice.topics.Role;
+import io.sluice.topics.TopicAdmin;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.time.InstantSource;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** One edge replica: a copy of the effective topic, served on demand over Delta xDS. */
+public final class Edge implements AutoCloseable {
+    // gRPC's own default, which clients can be expected to keep to.
+    private static final int MAX_REQUEST_BYTES = 4 << 20;
+    private static final int MAX_STREAMS_PER_CONNECTION = 1000;
+    // Positions in 1,024 partitions do not fit in gRPC's default of 8 KiB.
+    private static final int MAX_HEADER_BYTES = 32 << 10;
+    private static final long DRAIN_MILLIS = 1000;
+
+    private final ServingThread serving;
+    private final Follower follower;
+    private final Server server;
+    private final InetSocketAddress address;
+
+    private Edge(EdgeConfig config, MeterRegistry registry, InstantSource clock) {
+        serving = new ServingThread(registry, this::fail);
+        follower = new Follower(config.kafka(), config.stateDir().resolve("effective"), serving, clock, registry);
+        server = config.transport()
+                .server(config.listen())
+                .directExecutor()
+                .maxInboundMessageSize(MAX_REQUEST_BYTES)
+                .maxInboundMetadataSize(MAX_HEADER_BYTES)
+                .maxConcurrentCallsPerConnection(MAX_STREAMS_PER_CONNECTION)
+                .addService(new AdsService(
+                        serving.hub(),
+                        serving,
+                        Map.of(
+                                ResourceTypes.POLICY, config.policyClients(),
+                                ResourceTypes.BINDING, config.bindingClients())))
+                .build();
+        try {
+            server.start();
+        } catch (IOException e) {
+            serving.close();
+            String cause = Throwables.getRootCause(e).getMessage();
+            throw new UncheckedIOException("the edge cannot listen on " + config.listen() + ": " + cause, e);
+        }
+        address = (InetSocketAddress) server.getListenSockets().get(0);
+        follower.start();
+    }
+
+    /**
+     * Starts listening and catching up. Streams are refused until the edge has caught up.
+     *
+     * @throws KafkaUnavailableException if the effective topic is unreachable, missing or wrongly set up
+     */
+    public static Edge start(EdgeConfig config, MeterRegistry registry) {
+        return start(config, registry, InstantSource.system());
+    }
+
+    static Edge start(EdgeConfig config, MeterRegistry registry, InstantSource clock) {
+        try (TopicAdmin admin = new TopicAdmin(config.kafka())) {
+            for (Finding finding : admin.check(Role.EDGE)) {
+                if (finding.fatal()) {
+                    throw new KafkaUnavailableException(finding.message());
+                }
+            }
+        }
+        return new Edge(config, registry, clock);
+    }
+
+    /**
+     * Whether new clients should come here: the edge has caught up, has seen the end of the topic within the last 30 s,
+     * and holds no unreadable record. If only the last two fail, it still serves whoever asks.
+     */
+    public boolean isReady() {
+        return follower.isReady();
+    }
+
+    public InetSocketAddress address() {
+        return address;
+    }
+
+    /** Completes on {@link #close}, or fails with the reason why this edge has stopped serving for good. */
+    public CompletableFuture<Void> terminated() {
+        return follower.terminated();
+    }
+
+    /** Ends every stream with UNAVAILABLE, which sends its client to another edge, and closes the store. */
+    @Override
+    public void close() {
+        server.shutdown();
+        follower.close();
+        try {
+            server.awaitTermination(DRAIN_MILLIS, MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        server.shutdownNow();
+        serving.close();
+    }
+
+    private void fail(Throwable failure) {
+        follower.fail(failure);
+    }
+}

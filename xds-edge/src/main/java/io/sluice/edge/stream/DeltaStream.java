@@ -1,0 +1,216 @@
+package io.sluice.edge.stream;
+
+import static io.sluice.api.InvalidInputException.quote;
+
+import io.envoyproxy.envoy.service.discovery.v3.DeltaDiscoveryRequest;
+import io.sluice.api.xds.ResourceTypes;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One client's Delta xDS stream. Confined to the hub's thread.
+ *
+ * <p>A stream is open until the client, a fault of the client's, or the hub closes it; after that every call does
+ * nothing. It keeps no record of nonces: an ACK changes nothing, and a NACK is reported but never answered, because
+ * the same version would only be refused again.
+ */
+public final class DeltaStream {
+    private static final Logger LOG = LoggerFactory.getLogger(DeltaStream.class);
+    private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(1);
+
+    private final StreamHub hub;
+    private final Client client;
+    private final Transport transport;
+    private final Outbox outbox;
+    // A type is absent until its first request.
+    private final Map<WatchIndex, Map<String, Subscription>> subscriptions = new LinkedHashMap<>();
+    private int nameCount;
+    private boolean closed;
+    private boolean flushScheduled;
+    private boolean wantsProgress;
+    private boolean progressResting;
+    private boolean nackLogged;
+
+    DeltaStream(StreamHub hub, Client client, Transport transport) {
+        this.hub = hub;
+        this.client = client;
+        this.transport = transport;
+        this.outbox =
+                new Outbox(transport, client, hub.snapshot().log(), hub.limits().batchBytes());
+    }
+
+    public void onRequest(DeltaDiscoveryRequest request) {
+        WatchIndex index = closed ? null : admit(request);
+        if (index == null) {
+            return;
+        }
+        if (request.hasErrorDetail()) {
+            reportNack(request);
+        }
+        Map<String, String> brought =
+                subscriptions.containsKey(index) ? Map.of() : request.getInitialResourceVersionsMap();
+        Map<String, Subscription> held = subscriptions.computeIfAbsent(index, type -> new HashMap<>());
+        // Subscribing comes first so that a name in both lists, which is how ztunnel declines a wildcard, ends unheld.
+        for (String name : request.getResourceNamesSubscribeList()) {
+            subscribe(index, held, name, brought.get(name));
+        }
+        for (String name : request.getResourceNamesUnsubscribeList()) {
+            unsubscribe(index, held, name);
+        }
+        hub.metrics().subscribed(index.typeUrl(), request.getResourceNamesSubscribeCount());
+
+        StreamLimits limits = hub.limits();
+        if (nameCount > limits.namesPerStream()) {
+            close(CloseReason.OVER_LIMIT, "a stream may hold at most " + limits.namesPerStream() + " names");
+        } else if (hub.nameCount() > limits.names()) {
+            close(CloseReason.OVER_LIMIT, "this edge's streams may hold at most " + limits.names() + " names in all");
+        } else {
+            flush();
+        }
+    }
+
+    /** Sends one batch of what the client is owed, if the transport has room, and arranges for the rest. */
+    public void flush() {
+        if (closed || outbox.isEmpty() || !transport.isReady()) {
+            return;
+        }
+        outbox.sendNames(hub.snapshot());
+        if (outbox.sendReport()) {
+            progressResting = true;
+            hub.scheduler().schedule(PROGRESS_INTERVAL, this::progressDue);
+        }
+        // The rest goes to the back of the line, so that a long backlog delays no other stream.
+        if (!outbox.isEmpty() && !flushScheduled) {
+            flushScheduled = true;
+            hub.scheduler().execute(() -> {
+                flushScheduled = false;
+                flush();
+            });
+        }
+    }
+
+    /** The client has ended its side, or gone away. */
+    public void onEnd() {
+        close(CloseReason.FINISHED, "the client ended the stream");
+    }
+
+    void close(CloseReason reason, String message) {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        subscriptions.forEach((index, held) -> held.values().forEach(this::drop));
+        subscriptions.clear();
+        hub.remove(this);
+        hub.end(client, transport, reason, message);
+    }
+
+    void changed(Subscription subscription) {
+        outbox.add(subscription);
+        hub.flushAfterChanges(this);
+    }
+
+    boolean isHoldingBack() {
+        return outbox.isHoldingBack();
+    }
+
+    void release(LogState log) {
+        outbox.release(log);
+        hub.flushAfterChanges(this);
+    }
+
+    /** The index for the request's type. Returns null if the request is to be ignored, or has closed the stream. */
+    private @Nullable WatchIndex admit(DeltaDiscoveryRequest request) {
+        String typeUrl = request.getTypeUrl();
+        if (typeUrl.isEmpty()) {
+            close(CloseReason.MALFORMED, "type_url: every request needs one");
+            return null;
+        }
+        WatchIndex index = hub.index(typeUrl);
+        if (index == null) {
+            return null;
+        }
+        if (!typeUrl.equals(ResourceTypes.PROGRESS) && !client.allowedTypes().contains(typeUrl)) {
+            close(CloseReason.FORBIDDEN, client.identity() + " may not read " + typeUrl);
+            return null;
+        }
+        for (String name : request.getResourceNamesSubscribeList()) {
+            if (name.length() > StreamLimits.MAX_NAME_CHARS) {
+                close(CloseReason.MALFORMED, quote(name) + " is over " + StreamLimits.MAX_NAME_CHARS + " characters");
+                return null;
+            }
+        }
+        return index;
+    }
+
+    private void subscribe(WatchIndex index, Map<String, Subscription> held, String name, @Nullable String brought) {
+        if (isProgress(index, name)) {
+            wantsProgress = true;
+            if (!progressResting) {
+                outbox.addReport(hub.snapshot().log());
+            }
+            return;
+        }
+        Subscription subscription = held.get(name);
+        if (subscription == null) {
+            subscription = index.subscribe(this, name, hub.snapshot().log().partitionCount());
+            held.put(subscription.watch.name, subscription);
+            countNames(1);
+        }
+        // A name that is already held is answered again, because the client may have discarded it.
+        subscription.broughtVersion = brought;
+        outbox.add(subscription);
+    }
+
+    private void unsubscribe(WatchIndex index, Map<String, Subscription> held, String name) {
+        if (isProgress(index, name)) {
+            wantsProgress = false;
+            outbox.dropReport();
+            return;
+        }
+        Subscription subscription = held.remove(name);
+        if (subscription != null) {
+            drop(subscription);
+        }
+    }
+
+    private void drop(Subscription subscription) {
+        subscription.index.unsubscribe(subscription);
+        outbox.remove(subscription);
+        countNames(-1);
+    }
+
+    private void countNames(int difference) {
+        nameCount += difference;
+        hub.countNames(difference);
+    }
+
+    private void progressDue() {
+        progressResting = false;
+        if (wantsProgress && !closed) {
+            outbox.addReport(hub.snapshot().log());
+            flush();
+        }
+    }
+
+    private void reportNack(DeltaDiscoveryRequest request) {
+        hub.metrics().nacked(request.getTypeUrl());
+        if (!nackLogged) {
+            nackLogged = true;
+            LOG.warn(
+                    "{} refused a response of type {}: {}. Its further refusals are only counted",
+                    client.identity(),
+                    request.getTypeUrl(),
+                    quote(request.getErrorDetail().getMessage()));
+        }
+    }
+
+    private static boolean isProgress(WatchIndex index, String name) {
+        return name.equals(ResourceTypes.PROGRESS_NAME) && index.typeUrl().equals(ResourceTypes.PROGRESS);
+    }
+}

@@ -1,0 +1,179 @@
+package io.sluice.edge.stream;
+
+import com.google.protobuf.ByteString;
+import io.envoyproxy.envoy.service.discovery.v3.DeltaDiscoveryResponse;
+import io.envoyproxy.envoy.service.discovery.v3.Resource;
+import io.sluice.api.xds.Positions;
+import io.sluice.api.xds.ResourceTypes;
+import io.sluice.proto.v1.PartitionProgress;
+import io.sluice.proto.v1.Progress;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns what one stream is owed into responses, and keeps back what would take its client backwards. Confined to the
+ * hub's thread.
+ */
+final class Outbox {
+    // Names that need no answer add no bytes, yet each costs a read during which other streams wait.
+    private static final int MAX_BATCH_NAMES = 512;
+
+    private final PendingNames pending = new PendingNames();
+    private final Transport transport;
+    private final Positions presented;
+    private final boolean confirms;
+    private final int batchBytes;
+    private long lastNonce;
+
+    // A report waits for the names that were pending when it was taken, and for no later ones: a stream that is never
+    // idle must still hear of progress.
+    private DeltaDiscoveryResponse.@Nullable Builder report;
+    private long reportFollows;
+
+    Outbox(Transport transport, Client client, LogState log, int batchBytes) {
+        Positions seen = client.presented();
+        this.transport = transport;
+        this.presented = seen == null ? Positions.NONE : seen;
+        this.confirms = seen != null;
+        this.batchBytes = batchBytes;
+        for (int partition = 0; partition < log.partitionCount(); partition++) {
+            if (isBehind(log, partition)) {
+                pending.hold(partition);
+            }
+        }
+    }
+
+    void add(Subscription subscription) {
+        pending.add(subscription);
+    }
+
+    void remove(Subscription subscription) {
+        pending.remove(subscription);
+    }
+
+    boolean isHoldingBack() {
+        return pending.heldCount() > 0;
+    }
+
+    /** Stops holding back the partitions on which the edge has caught up with the client. */
+    void release(LogState log) {
+        for (int partition = 0; partition < log.partitionCount(); partition++) {
+            if (pending.isHeld(partition) && !isBehind(log, partition)) {
+                pending.release(partition);
+            }
+        }
+    }
+
+    boolean isEmpty() {
+        return pending.isEmpty() && report == null;
+    }
+
+    /** Takes a report of progress, to be sent after everything that is pending now. */
+    void addReport(LogState log) {
+        Progress.Builder progress = Progress.newBuilder();
+        Map<Integer, Long> offsets = new HashMap<>();
+        for (int partition = 0; partition < log.partitionCount(); partition++) {
+            PartitionProgress.Builder entry = progress.addPartitionsBuilder();
+            if (!pending.isHeld(partition)) {
+                PartitionState state = log.partition(partition);
+                entry.setPosition(state.position()).setCompleteUntilMillis(state.completeUntilMillis());
+                offsets.put(partition, state.position());
+            }
+        }
+        Positions positions = positions(log, offsets);
+        ByteString body = progress.setLogId(positions.logId()).build().toByteString();
+        reportFollows = pending.end();
+        report = DeltaDiscoveryResponse.newBuilder()
+                .setTypeUrl(ResourceTypes.PROGRESS)
+                .setSystemVersionInfo(positions.toString())
+                .addResources(Resources.of(
+                        ResourceTypes.PROGRESS, ResourceTypes.PROGRESS_NAME, Resources.digest(body), body));
+    }
+
+    void dropReport() {
+        report = null;
+    }
+
+    /** Sends the report if its turn has come, and says whether it did. */
+    boolean sendReport() {
+        if (report == null || !pending.hasDrainedTo(reportFollows)) {
+            return false;
+        }
+        send(report);
+        report = null;
+        return true;
+    }
+
+    /** Answers one batch of the oldest pending names, in one response for each type among them. */
+    void sendNames(Snapshot snapshot) {
+        Map<WatchIndex, Draft> drafts = new LinkedHashMap<>(4);
+        int bytes = 0;
+        for (int names = 0; names < MAX_BATCH_NAMES && bytes < batchBytes; names++) {
+            Subscription subscription = pending.poll();
+            if (subscription == null) {
+                break;
+            }
+            Watch watch = subscription.watch;
+            Resource resource = subscription.index.resolve(watch, snapshot);
+            boolean clientHasIt = resource != null && resource.getVersion().equals(subscription.broughtVersion);
+            subscription.broughtVersion = null;
+            if (clientHasIt && !confirms) {
+                continue;
+            }
+            Draft draft = drafts.computeIfAbsent(subscription.index, Draft::new);
+            if (watch.owner != null) {
+                draft.offsets.put(
+                        watch.partition,
+                        snapshot.log().partition(watch.partition).position());
+            }
+            if (resource == null) {
+                draft.response.addRemovedResources(watch.name);
+                bytes += watch.name.length();
+            } else {
+                Resource answer = clientHasIt ? Resources.confirmation(resource) : resource;
+                draft.response.addResources(answer);
+                bytes += answer.getSerializedSize();
+            }
+        }
+        for (Draft draft : drafts.values()) {
+            send(draft.response.setSystemVersionInfo(
+                    positions(snapshot.log(), draft.offsets).toString()));
+        }
+    }
+
+    private void send(DeltaDiscoveryResponse.Builder response) {
+        transport.send(response.setNonce(Long.toString(++lastNonce)).build());
+    }
+
+    private boolean isBehind(LogState log, int partition) {
+        if (log.isForeign(partition)) {
+            return true;
+        }
+        PartitionState state = log.partition(partition);
+        return isOtherLog(log)
+                ? state.completeUntilMillis() <= presented.markMillis()
+                : state.position() < presented.offset(partition);
+    }
+
+    private boolean isOtherLog(LogState log) {
+        return !presented.logId().isEmpty() && !presented.logId().equals(log.logId());
+    }
+
+    private Positions positions(LogState log, Map<Integer, Long> offsets) {
+        // A client forgets its offsets on hearing of another log, so it must not hear of one that may be the older.
+        return isOtherLog(log) && pending.heldCount() == log.partitionCount()
+                ? new Positions(presented.logId(), presented.markMillis(), offsets)
+                : new Positions(log.logId(), log.newestMarkMillis(), offsets);
+    }
+
+    private static final class Draft {
+        final DeltaDiscoveryResponse.Builder response;
+        final Map<Integer, Long> offsets = new HashMap<>(4);
+
+        Draft(WatchIndex index) {
+            response = DeltaDiscoveryResponse.newBuilder().setTypeUrl(index.typeUrl());
+        }
+    }
+}

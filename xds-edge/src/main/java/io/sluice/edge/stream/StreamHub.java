@@ -1,0 +1,162 @@
+package io.sluice.edge.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.sluice.api.xds.ResourceTypes;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * All of an edge's streams, and the snapshot that they are served from. Confined to its {@link Scheduler}'s thread,
+ * where it never waits for a client. The same calls in the same order give the same responses.
+ *
+ * <pre>
+ * suspended --advance--&gt; serving     streams are accepted from here on
+ * serving   --advance--&gt; serving     subscribers hear of the changes
+ * any       --suspend--&gt; suspended   every stream is closed, and new ones are refused
+ * </pre>
+ */
+public final class StreamHub {
+    private static final Logger LOG = LoggerFactory.getLogger(StreamHub.class);
+
+    private final Scheduler scheduler;
+    private final StreamLimits limits;
+    private final StreamMetrics metrics;
+    private final Map<String, WatchIndex> indexes = new LinkedHashMap<>();
+    private final Set<DeltaStream> streams = new LinkedHashSet<>();
+    private final Set<DeltaStream> holdingBack = new LinkedHashSet<>();
+    private final Set<DeltaStream> toFlush = new LinkedHashSet<>();
+    private int nameCount;
+    private String suspension = "this edge is catching up";
+    private @Nullable Snapshot snapshot;
+
+    /** Starts suspended. It will serve {@code types} and {@code Progress}, and ignore requests for any other type. */
+    public StreamHub(
+            List<? extends ResourceType> types, Scheduler scheduler, StreamLimits limits, MeterRegistry registry) {
+        this.scheduler = scheduler;
+        this.limits = limits;
+        types.forEach(type -> indexes.put(type.url(), new WatchIndex(type)));
+        indexes.put(ResourceTypes.PROGRESS, new WatchIndex(new NoResources(ResourceTypes.PROGRESS)));
+        this.metrics = new StreamMetrics(registry, indexes.keySet());
+    }
+
+    /** Opens a stream. If it is refused, closes the transport and returns null. */
+    public @Nullable DeltaStream open(Client client, Transport transport) {
+        if (client.allowedTypes().isEmpty()) {
+            end(client, transport, CloseReason.FORBIDDEN, client.identity() + " is not a client of this edge");
+        } else if (snapshot == null) {
+            end(client, transport, CloseReason.UNAVAILABLE, suspension);
+        } else if (streams.size() >= limits.streams()) {
+            end(client, transport, CloseReason.OVER_LIMIT, "this edge takes at most " + limits.streams() + " streams");
+        } else {
+            DeltaStream stream = new DeltaStream(this, client, transport);
+            streams.add(stream);
+            if (stream.isHoldingBack()) {
+                holdingBack.add(stream);
+            }
+            countStreams();
+            return stream;
+        }
+        return null;
+    }
+
+    /**
+     * Serves from {@code next}, which the hub closes when it has no more use for it.
+     *
+     * @param changes everything that differs from the previous snapshot, in order; unused if the hub was suspended
+     */
+    public void advance(Snapshot next, List<Change> changes) {
+        if (snapshot != null && !next.log().continues(snapshot.log())) {
+            // Each client comes back with its positions, and is held back by them.
+            suspend("this edge's log has been replaced or rewound");
+        }
+        replaceSnapshot(next);
+        for (WatchIndex index : indexes.values()) {
+            changes.forEach(index::apply);
+        }
+        if (!holdingBack.isEmpty()) {
+            holdingBack.forEach(stream -> stream.release(next.log()));
+            holdingBack.removeIf(stream -> !stream.isHoldingBack());
+            countStreams();
+        }
+        // Emptied one by one, since clearing a hash set takes as long as the largest fan-out that it ever held.
+        while (!toFlush.isEmpty()) {
+            DeltaStream stream = toFlush.iterator().next();
+            toFlush.remove(stream);
+            stream.flush();
+        }
+    }
+
+    /** Closes every stream and the snapshot. Until the next {@link #advance}, clients are told {@code reason}. */
+    public void suspend(String reason) {
+        suspension = reason;
+        List.copyOf(streams).forEach(stream -> stream.close(CloseReason.UNAVAILABLE, reason));
+        replaceSnapshot(null);
+    }
+
+    Snapshot snapshot() {
+        return requireNonNull(snapshot, "no stream is open while the hub is suspended");
+    }
+
+    Scheduler scheduler() {
+        return scheduler;
+    }
+
+    StreamLimits limits() {
+        return limits;
+    }
+
+    StreamMetrics metrics() {
+        return metrics;
+    }
+
+    @Nullable
+    WatchIndex index(String typeUrl) {
+        return indexes.get(typeUrl);
+    }
+
+    int nameCount() {
+        return nameCount;
+    }
+
+    void countNames(int difference) {
+        nameCount += difference;
+        metrics.names(nameCount);
+    }
+
+    void flushAfterChanges(DeltaStream stream) {
+        toFlush.add(stream);
+    }
+
+    void remove(DeltaStream stream) {
+        streams.remove(stream);
+        holdingBack.remove(stream);
+        countStreams();
+    }
+
+    void end(Client client, Transport transport, CloseReason reason, String message) {
+        metrics.closed(reason);
+        if (reason != CloseReason.FINISHED && reason != CloseReason.UNAVAILABLE) {
+            LOG.warn("Closed a stream of {}: {}", client.identity(), message);
+        }
+        transport.close(reason, message);
+    }
+
+    private void countStreams() {
+        metrics.streams(streams.size(), holdingBack.size());
+    }
+
+    private void replaceSnapshot(@Nullable Snapshot next) {
+        if (snapshot != null) {
+            snapshot.close();
+        }
+        snapshot = next;
+    }
+}

@@ -1,0 +1,102 @@
+package io.sluice.edge.stream;
+
+import io.envoyproxy.envoy.service.discovery.v3.Resource;
+import io.sluice.api.name.ActorName;
+import io.sluice.proto.effective.EffectiveRecord;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * From the subscribed names of one type to their streams. Confined to the hub's thread.
+ *
+ * <p>A watch remembers a version and no content, so memory follows the number of names and not the size of policies.
+ */
+final class WatchIndex {
+    private final ResourceType type;
+    private final RecentResources recent = new RecentResources();
+    private final Map<String, Watch> byName = new HashMap<>();
+    // A change does not say which name it replaces: a namesake's policy has another UID, and a tombstone has none.
+    private final Map<ActorName, Watch> existing = new HashMap<>();
+
+    WatchIndex(ResourceType type) {
+        this.type = type;
+    }
+
+    String typeUrl() {
+        return type.url();
+    }
+
+    Subscription subscribe(DeltaStream stream, String name, int partitionCount) {
+        Watch watch = byName.get(name);
+        if (watch == null) {
+            watch = new Watch(name, type.owner(name), partitionCount);
+            byName.put(name, watch);
+        }
+        Subscription subscription = new Subscription(stream, this, watch);
+        watch.add(subscription);
+        return subscription;
+    }
+
+    void unsubscribe(Subscription subscription) {
+        Watch watch = subscription.watch;
+        watch.remove(subscription);
+        if (watch.isUnused()) {
+            byName.remove(watch.name);
+            forget(watch);
+        }
+    }
+
+    /** Tells the subscribers of the resource that a change ends, and of the one that it creates or alters. */
+    void apply(Change change) {
+        if (byName.isEmpty()) {
+            return;
+        }
+        EffectiveRecord record = change.record();
+        String name = record == null ? null : type.name(change.actor(), record);
+        Watch before = existing.get(change.actor());
+        if (before != null && !before.name.equals(name)) {
+            forget(before);
+            before.notifySubscribers();
+        }
+        Watch after = name == null ? null : byName.get(name);
+        if (after != null && record != null) {
+            String version = type.version(record);
+            if (!version.equals(after.version)) {
+                recent.put(after, learn(after, version, record));
+                after.notifySubscribers();
+            }
+        }
+    }
+
+    /** The watched resource, or null if it does not exist. Every change up to the snapshot must have been applied. */
+    @Nullable
+    Resource resolve(Watch watch, Snapshot snapshot) {
+        if (watch.owner == null || (watch.known && watch.version == null)) {
+            return null;
+        }
+        Resource encoded = recent.get(watch);
+        if (encoded != null) {
+            return encoded;
+        }
+        EffectiveRecord record = snapshot.read(watch.owner);
+        if (record == null || !watch.name.equals(type.name(watch.owner, record))) {
+            watch.known = true;
+            return null;
+        }
+        return learn(watch, type.version(record), record);
+    }
+
+    private Resource learn(Watch watch, String version, EffectiveRecord record) {
+        watch.known = true;
+        watch.version = version;
+        existing.put(watch.owner, watch);
+        return Resources.of(type.url(), watch.name, version, type.body(record));
+    }
+
+    private void forget(Watch watch) {
+        watch.version = null;
+        existing.remove(watch.owner, watch);
+        recent.remove(watch);
+    }
+}
