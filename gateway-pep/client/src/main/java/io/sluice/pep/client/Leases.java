@@ -104,7 +104,7 @@ final class Leases {
                 requireNonNull(revocations.get(cause)).increment();
                 try {
                     onRevoked.accept(cause);
-                } catch (RuntimeException e) {
+                } catch (RuntimeException | Error e) {
                     // The other leases on this entry must still be revoked.
                     log.error("A revocation callback for {} failed", actor(), e);
                 }

@@ -9,6 +9,9 @@ import java.util.function.Consumer;
 /**
  * Chooses entries to evict, by the second-chance method: a hit only sets a flag on its entry, and an entry that
  * reaches the head with the flag set goes to the back. Any thread adds; only the loop takes.
+ *
+ * <p>A general cache would need a write on every pin and unpin, and may refuse the very entry that a request is
+ * waiting for.
  */
 final class IdleQueue<K, V> {
     /** An entry goes after being unused for between one and two of these. */

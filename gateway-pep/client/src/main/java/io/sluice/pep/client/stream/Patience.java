@@ -9,6 +9,8 @@ final class Patience {
     private static final long SHORTEST_STAY_MILLIS = 2_500;
 
     private static final long LONGEST_SILENCE_MILLIS = 5_000;
+    private static final long HEALTHY_LAG_MILLIS = 3_000;
+    private static final long LONGEST_LAG_MILLIS = 15_000;
     private static final long FIRST_BACKOFF_MILLIS = 50;
     private static final long LONGEST_BACKOFF_MILLIS = 2_000;
 
@@ -20,10 +22,10 @@ final class Patience {
 
     Patience(Duration maxStaleness, RandomGenerator random) {
         this.random = random;
-        // A quarter of the bound leaves the rest for finding a better edge. More than 15 s is never normal.
-        long quarter = Math.min(maxStaleness.toMillis() / 4, 15_000);
+        // A quarter of the bound leaves the rest for finding a better edge.
+        long quarter = Math.min(maxStaleness.toMillis() / 4, LONGEST_LAG_MILLIS);
         silenceMillis = Math.max(SHORTEST_STAY_MILLIS, Math.min(quarter, LONGEST_SILENCE_MILLIS));
-        lagMillis = Math.max(quarter, SHORTEST_STAY_MILLIS + 500);
+        lagMillis = Math.max(quarter, HEALTHY_LAG_MILLIS);
     }
 
     boolean isSilent(long quietMillis) {
