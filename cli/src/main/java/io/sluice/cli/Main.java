@@ -3,6 +3,12 @@ package io.sluice.cli;
 import com.google.common.net.HostAndPort;
 import io.sluice.api.name.ActorName;
 import io.sluice.api.name.Uid;
+import io.sluice.cli.client.ActorCommand;
+import io.sluice.cli.client.ApplyCommand;
+import io.sluice.cli.client.GetCommand;
+import io.sluice.cli.client.ListCommand;
+import io.sluice.cli.client.PolicyCommand;
+import io.sluice.cli.client.WatchCommand;
 import io.sluice.cli.flags.Values;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -23,7 +29,14 @@ import picocli.CommandLine.ScopeType;
         sortOptions = false,
         abbreviateSynopsis = true,
         usageHelpWidth = 100,
-        subcommands = {})
+        subcommands = {
+            ActorCommand.class,
+            PolicyCommand.class,
+            ApplyCommand.class,
+            GetCommand.class,
+            ListCommand.class,
+            WatchCommand.class
+        })
 public final class Main {
     private Main() {}
 

@@ -1,0 +1,241 @@
+package io.sluice.cli.client;
+
+import com.google.protobuf.Timestamp;
+import io.sluice.api.InvalidInputException;
+import io.sluice.api.Limits;
+import io.sluice.api.name.ActorIdentity;
+import io.sluice.api.name.ActorName;
+import io.sluice.api.name.Uid;
+import io.sluice.cli.CommandException;
+import io.sluice.cli.input.Intent;
+import io.sluice.cli.input.Intent.Presence;
+import io.sluice.events.ActorState;
+import io.sluice.events.DocumentChange;
+import io.sluice.events.Lifecycle;
+import io.sluice.events.Mutation;
+import io.sluice.events.Provenance;
+import io.sluice.events.Worker;
+import io.sluice.proto.directory.ActorDescription;
+import io.sluice.proto.directory.DocumentDescription;
+import io.sluice.proto.directory.LifecycleDescription;
+import io.sluice.proto.substrate.EgressRule;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns intents for one Actor name into mutations, filling in UIDs, creation times and versions. It starts from what
+ * the resolver knows and takes in each mutation that it makes, so one intent can follow another unpublished.
+ *
+ * <p>A part that is already as intended is left out, because a document's new version would cut the Actor's tunnels. A
+ * part that a rejected record spoiled is never as intended: only a higher version mends it.
+ */
+final class ActorPlan {
+    private final ActorName name;
+    private final Set<String> deadUids;
+    private final Map<String, DocumentChange> documents = new HashMap<>();
+    private final Set<String> spoiledDocuments;
+    private @Nullable Uid uid;
+    private Instant createdAt;
+    private long version;
+
+    /** Null when no lifecycle has arrived, or the latest is spoiled. */
+    private @Nullable ActorState state;
+
+    private @Nullable Worker worker;
+
+    /** Takes the default instance as {@code present} when the name is unknown. */
+    ActorPlan(ActorName name, ActorDescription present) {
+        this.name = name;
+        deadUids = new HashSet<>(present.getDeadUidsList());
+        spoiledDocuments = new HashSet<>(present.getRejection().getSpoiledDocumentsList());
+        uid = present.getUid().isEmpty() ? null : new Uid(present.getUid());
+        createdAt = instant(present.getCreateTime());
+
+        LifecycleDescription lifecycle = present.getLifecycle();
+        version = lifecycle.getVersion();
+        if (Directory.isDeleted(present)) {
+            state = ActorState.DELETED;
+        } else if (!lifecycle.getState().isEmpty() && !present.getRejection().getLifecycleSpoiled()) {
+            state = ActorState.valueOf(lifecycle.getState());
+        }
+        if (!lifecycle.getWorkerAddress().isEmpty()) {
+            worker = new Worker(lifecycle.getWorkerAddress(), lifecycle.getWorkerSpiffeId());
+        }
+        present.getDocumentsList().forEach(document -> documents.put(document.getName(), change(document)));
+    }
+
+    /** The mutation that makes {@code intent} true, or null if it is true already. */
+    @Nullable
+    Mutation next(Intent intent, Provenance provenance) {
+        if (intent.state() == ActorState.DELETED && isGone(intent)) {
+            return null;
+        }
+        Instant now = provenance.time().truncatedTo(ChronoUnit.MICROS);
+        Uid live = liveUid();
+        ActorState wanted = intent.state();
+        if (live == null) {
+            live = create(intent, now);
+            wanted = Objects.requireNonNullElse(wanted, ActorState.SUSPENDED);
+        } else {
+            requireSameActor(intent, live);
+            if (intent.presence() == Presence.MUST_BE_NEW && version == 0) {
+                // Its documents arrived first.
+                wanted = ActorState.SUSPENDED;
+            }
+        }
+        Lifecycle lifecycle = wanted == null ? null : enter(wanted, intent.worker());
+        List<DocumentChange> changes = changeDocuments(intent, now);
+        if (lifecycle == null && changes.isEmpty()) {
+            return null;
+        }
+        return new Mutation(new ActorIdentity(name, live), createdAt, lifecycle, changes, provenance);
+    }
+
+    private @Nullable Uid liveUid() {
+        return state == ActorState.DELETED ? null : uid;
+    }
+
+    private boolean isGone(Intent intent) {
+        Uid named = intent.uid();
+        if (named != null && deadUids.contains(named.value())) {
+            return true;
+        }
+        return state == ActorState.DELETED || (uid == null && intent.presence() != Presence.MUST_EXIST);
+    }
+
+    private Uid create(Intent intent, Instant now) {
+        if (intent.presence() == Presence.MUST_EXIST) {
+            throw Directory.noSuchActor(name);
+        }
+        if (uid != null) {
+            deadUids.add(uid.value());
+        }
+        Uid fresh = Objects.requireNonNullElseGet(intent.uid(), Uid::random);
+        if (deadUids.contains(fresh.value())) {
+            throw refusal(intent, "UID " + fresh + " belonged to an earlier " + name + ", and cannot be used again");
+        }
+        uid = fresh;
+        createdAt = after(createdAt, now);
+        version = 0;
+        state = null;
+        worker = null;
+        documents.clear();
+        spoiledDocuments.clear();
+        return fresh;
+    }
+
+    private void requireSameActor(Intent intent, Uid live) {
+        boolean another = intent.uid() == null ? intent.presence() == Presence.MUST_BE_NEW : !live.equals(intent.uid());
+        if (another) {
+            throw refusal(intent, "Actor " + name + " already exists, with UID " + live + "; delete it first");
+        }
+    }
+
+    private @Nullable Lifecycle enter(ActorState wanted, @Nullable String address) {
+        Worker placed = wanted.isRunning() ? workerAt(address) : null;
+        if (wanted == state && (!wanted.isRunning() || Objects.equals(placed, worker))) {
+            return null;
+        }
+        state = wanted;
+        worker = placed;
+        return new Lifecycle(++version, wanted, placed);
+    }
+
+    /** A running Actor keeps its worker, and what is known of that worker, unless it is given another. */
+    private @Nullable Worker workerAt(@Nullable String address) {
+        Worker present = state != null && state.isRunning() ? worker : null;
+        if (address == null || (present != null && present.address().equals(address))) {
+            return present;
+        }
+        return new Worker(address, "");
+    }
+
+    private List<DocumentChange> changeDocuments(Intent intent, Instant now) {
+        List<DocumentChange> changes = new ArrayList<>();
+        for (String document : intent.delete()) {
+            DocumentChange present = documents.get(document);
+            boolean spoiled = spoiledDocuments.remove(document);
+            if (spoiled || (present != null && !present.deleted())) {
+                changes.add(revise(document, true, List.of(), now));
+            } else if (present == null && intent.presence() == Presence.MUST_EXIST) {
+                throw Directory.noSuchDocument(name, document);
+            }
+        }
+        intent.put().forEach((document, rules) -> {
+            DocumentChange present = documents.get(document);
+            boolean spoiled = spoiledDocuments.remove(document);
+            if (spoiled
+                    || present == null
+                    || present.deleted()
+                    || !present.rules().equals(rules)) {
+                changes.add(revise(document, false, rules, now));
+            }
+        });
+        if (!intent.put().isEmpty()) {
+            requireFit();
+        }
+        return changes;
+    }
+
+    private DocumentChange revise(String document, boolean deleted, List<EgressRule> rules, Instant now) {
+        DocumentChange present = documents.get(document);
+        DocumentChange next;
+        if (present == null || present.deleted()) {
+            Instant created = present == null ? now : after(present.createdAt(), now);
+            next = new DocumentChange(document, Uid.random(), created, 1, deleted, rules);
+        } else {
+            next = new DocumentChange(
+                    document, present.uid(), present.createdAt(), present.version() + 1, deleted, rules);
+        }
+        documents.put(document, next);
+        return next;
+    }
+
+    /** The resolver would reject this too, but only by leaving the Actor with no access at all. */
+    private void requireFit() {
+        long bytes = 0;
+        for (DocumentChange document : documents.values()) {
+            for (EgressRule rule : document.rules()) {
+                bytes += rule.getSerializedSize();
+            }
+        }
+        if (bytes > Limits.MAX_RECORD_BYTES) {
+            throw new InvalidInputException(
+                    "",
+                    "the documents of " + name + " would take " + bytes + " bytes together, and the limit is "
+                            + Limits.MAX_RECORD_BYTES);
+        }
+    }
+
+    private static CommandException refusal(Intent intent, String reason) {
+        return CommandException.no(intent.place().isEmpty() ? reason : intent.place() + ": " + reason);
+    }
+
+    /** The later-created namesake wins, and the predecessor may have come from a machine whose clock is ahead. */
+    private static Instant after(Instant predecessor, Instant now) {
+        Instant earliest = predecessor.plusMillis(1);
+        return now.isAfter(earliest) ? now : earliest;
+    }
+
+    private static DocumentChange change(DocumentDescription document) {
+        return new DocumentChange(
+                document.getName(),
+                new Uid(document.getUid()),
+                instant(document.getCreateTime()),
+                document.getVersion(),
+                document.getDeleted(),
+                document.getRulesList());
+    }
+
+    private static Instant instant(Timestamp time) {
+        return Instant.ofEpochSecond(time.getSeconds(), time.getNanos());
+    }
+}

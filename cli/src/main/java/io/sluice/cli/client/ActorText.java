@@ -1,0 +1,128 @@
+package io.sluice.cli.client;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Strings;
+import com.google.protobuf.util.Timestamps;
+import io.sluice.api.name.ActorIdentity;
+import io.sluice.api.rule.Rules;
+import io.sluice.pep.client.PolicyUpdate;
+import io.sluice.proto.directory.ActorDescription;
+import io.sluice.proto.directory.DocumentDescription;
+import io.sluice.proto.directory.RejectionDescription;
+import io.sluice.proto.substrate.EgressRule;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Output for people. */
+final class ActorText {
+    private static final String NONE = "-";
+
+    /** Other producers wrote some of this text, and it must not steer the terminal. */
+    private static final CharMatcher CONTROL = CharMatcher.javaIsoControl();
+
+    private ActorText() {}
+
+    static String describe(ActorDescription actor) {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("Actor", Directory.nameOf(actor).toString()));
+        rows.add(List.of("UID", orNone(actor.getUid())));
+        rows.add(List.of(
+                "State", state(actor) + " (version " + actor.getLifecycle().getVersion() + ")"));
+        rows.add(List.of("Worker", orNone(actor.getLifecycle().getWorkerAddress())));
+        rows.add(List.of("Created", Timestamps.toString(actor.getCreateTime())));
+        String author = actor.getAuthor().isEmpty() ? "" : " by " + actor.getAuthor();
+        rows.add(List.of(
+                "Updated", Timestamps.toString(actor.getUpdateTime()) + author + " through " + actor.getSource()));
+        rows.add(List.of("Position", actor.getPartition() + ":" + actor.getPosition()));
+        addList(
+                rows,
+                "Documents",
+                documents(actor).map(document -> document.getName() + " (version " + document.getVersion() + ")"));
+        if (actor.hasRejection()) {
+            rows.add(List.of("Rejected", rejection(actor.getRejection())));
+        }
+        rows.add(List.of(
+                "Generation", actor.getGeneration().isEmpty() ? "none, so it has no access" : actor.getGeneration()));
+        addList(rows, "In force", actor.getEffectiveRulesList().stream().map(Rules::describe));
+        return columns(rows);
+    }
+
+    static String table(List<ActorDescription> actors) {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("ACTOR", "STATE", "DOCUMENTS", "GENERATION", "UID"));
+        for (ActorDescription actor : actors) {
+            rows.add(List.of(
+                    Directory.nameOf(actor).toString(),
+                    state(actor),
+                    orNone(documents(actor).map(DocumentDescription::getName).collect(joining(","))),
+                    actor.hasRejection() ? "rejected" : orNone(actor.getGeneration()),
+                    orNone(actor.getUid())));
+        }
+        return columns(rows);
+    }
+
+    static String update(Instant time, ActorIdentity actor, PolicyUpdate update) {
+        String change = update.generation() == null ? "no policy in force" : "generation " + update.generation();
+        StringBuilder text = new StringBuilder(printable(time + "  " + actor + "  " + change));
+        for (EgressRule rule : update.rules()) {
+            text.append("\n  ").append(printable(Rules.describe(rule)));
+        }
+        return text.toString();
+    }
+
+    /** Why a record was rejected, and what mends it. */
+    static String rejection(RejectionDescription rejection) {
+        List<String> spoiled = new ArrayList<>();
+        if (rejection.getLifecycleSpoiled()) {
+            spoiled.add("the state");
+        }
+        rejection.getSpoiledDocumentsList().forEach(document -> spoiled.add("policy " + document));
+        return printable("a record was rejected (" + rejection.getReason() + ")"
+                + (spoiled.isEmpty() ? "" : "; set " + String.join(" and ", spoiled) + " again"));
+    }
+
+    private static String state(ActorDescription actor) {
+        String state = actor.getLifecycle().getState();
+        return state.isEmpty() ? "unknown" : Ascii.toLowerCase(state);
+    }
+
+    private static Stream<DocumentDescription> documents(ActorDescription actor) {
+        return actor.getDocumentsList().stream().filter(document -> !document.getDeleted());
+    }
+
+    private static void addList(List<List<String>> rows, String label, Stream<String> values) {
+        List<String> lines = values.toList();
+        rows.add(List.of(label, lines.isEmpty() ? NONE : lines.get(0)));
+        lines.stream().skip(1).forEach(line -> rows.add(List.of("", line)));
+    }
+
+    private static String columns(List<List<String>> rows) {
+        int[] widths = new int[rows.get(0).size() - 1];
+        for (List<String> row : rows) {
+            for (int column = 0; column < widths.length; column++) {
+                widths[column] = Math.max(widths[column], row.get(column).length());
+            }
+        }
+        StringBuilder text = new StringBuilder();
+        for (List<String> row : rows) {
+            for (int column = 0; column < widths.length; column++) {
+                text.append(Strings.padEnd(printable(row.get(column)), widths[column] + 2, ' '));
+            }
+            text.append(printable(row.get(widths.length))).append('\n');
+        }
+        return text.toString();
+    }
+
+    private static String orNone(String text) {
+        return text.isEmpty() ? NONE : text;
+    }
+
+    private static String printable(String text) {
+        return CONTROL.replaceFrom(text, '?');
+    }
+}

@@ -1,0 +1,50 @@
+package io.sluice.cli.client;
+
+import io.sluice.cli.flags.ClientFlags;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** What every command here has: a deployment to talk to, and a limit on waiting for it. */
+abstract class ClientCommand implements Callable<Integer> {
+    @Option(
+            names = "--timeout",
+            paramLabel = "DURATION",
+            defaultValue = "${env:SLUICE_TIMEOUT:-10s}",
+            description = "How long to wait for each step (default: 10s).")
+    Duration timeout = Duration.ZERO;
+
+    @Mixin
+    ClientFlags deployment = new ClientFlags();
+
+    @Spec
+    CommandSpec spec = CommandSpec.create();
+
+    /** Every outcome but success is an exception. */
+    abstract void run() throws Exception;
+
+    @Override
+    public final Integer call() throws Exception {
+        run();
+        return ExitCode.OK;
+    }
+
+    final PrintWriter out() {
+        return spec.commandLine().getOut();
+    }
+
+    /** Prints whole lines, and flushes them. */
+    final void print(String lines) {
+        out().print(lines.endsWith("\n") ? lines : lines + "\n");
+        out().flush();
+    }
+
+    final Directory openDirectory() {
+        return new Directory(deployment.resolver(), deployment.transport(), timeout);
+    }
+}

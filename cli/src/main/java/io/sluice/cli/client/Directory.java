@@ -1,0 +1,140 @@
+package io.sluice.cli.client;
+
+import com.google.common.net.HostAndPort;
+import com.google.common.util.concurrent.Futures;
+import com.google.common.util.concurrent.UncheckedExecutionException;
+import io.grpc.Deadline;
+import io.grpc.ManagedChannel;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.sluice.api.name.ActorName;
+import io.sluice.cli.CommandException;
+import io.sluice.events.ActorState;
+import io.sluice.proto.directory.ActorDescription;
+import io.sluice.proto.directory.ActorDirectoryGrpc;
+import io.sluice.proto.directory.DescribeActorRequest;
+import io.sluice.proto.directory.DescribeActorResponse;
+import io.sluice.proto.directory.ListActorsRequest;
+import io.sluice.tls.grpc.GrpcTransport;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+
+/** A command's connection to the resolver's read API. An unknown name is described by the default instance. */
+final class Directory implements AutoCloseable {
+    /** Enough to hide the round trips of a large apply. */
+    private static final int MAX_IN_FLIGHT = 128;
+
+    private final HostAndPort resolver;
+    private final Duration timeout;
+    private final ManagedChannel channel;
+
+    /** Allows each call {@code timeout}. */
+    Directory(HostAndPort resolver, GrpcTransport transport, Duration timeout) {
+        this.resolver = resolver;
+        this.timeout = timeout;
+        channel = transport.channel(resolver).build();
+    }
+
+    static ActorName nameOf(ActorDescription actor) {
+        return new ActorName(actor.getAtespace(), actor.getName());
+    }
+
+    static boolean isDeleted(ActorDescription actor) {
+        return actor.getLifecycle().getState().equals(ActorState.DELETED.name());
+    }
+
+    static CommandException noSuchActor(ActorName name) {
+        return CommandException.no("there is no Actor " + name + "; `sluice actor create " + name + "` makes one");
+    }
+
+    static CommandException noSuchDocument(ActorName name, String document) {
+        return CommandException.no("Actor " + name + " has no policy document named " + document);
+    }
+
+    ActorDescription describe(ActorName name) {
+        return await(request(name, 0));
+    }
+
+    /** Describes an Actor that is neither unknown nor deleted. */
+    ActorDescription require(ActorName name) {
+        ActorDescription actor = describe(name);
+        if (actor.getName().isEmpty() || isDeleted(actor)) {
+            throw noSuchActor(name);
+        }
+        return actor;
+    }
+
+    /** Describes each Actor once the resolver has reached {@code minPosition} in that Actor's partition. */
+    Map<ActorName, ActorDescription> describeAll(Collection<ActorName> names, ToLongFunction<ActorName> minPosition) {
+        Map<ActorName, ActorDescription> described = new HashMap<>();
+        Queue<Future<DescribeActorResponse>> inFlight = new ArrayDeque<>();
+        Iterator<ActorName> unasked = names.iterator();
+        for (ActorName answered : names) {
+            while (unasked.hasNext() && inFlight.size() < MAX_IN_FLIGHT) {
+                ActorName name = unasked.next();
+                inFlight.add(request(name, minPosition.applyAsLong(name)));
+            }
+            described.put(answered, await(inFlight.remove()));
+        }
+        return described;
+    }
+
+    void list(ListActorsRequest request, Consumer<ActorDescription> action) {
+        try {
+            ActorDirectoryGrpc.newBlockingStub(channel)
+                    .withDeadline(deadline())
+                    .listActors(request)
+                    .forEachRemaining(action);
+        } catch (StatusRuntimeException e) {
+            throw unreachable(e.getStatus());
+        }
+    }
+
+    @Override
+    public void close() {
+        channel.shutdownNow();
+    }
+
+    private Future<DescribeActorResponse> request(ActorName name, long minPosition) {
+        return ActorDirectoryGrpc.newFutureStub(channel)
+                .withDeadline(deadline())
+                .describeActor(DescribeActorRequest.newBuilder()
+                        .setAtespace(name.atespace())
+                        .setName(name.name())
+                        .setMinPosition(minPosition)
+                        .build());
+    }
+
+    private Deadline deadline() {
+        return Deadline.after(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private ActorDescription await(Future<DescribeActorResponse> response) {
+        try {
+            return Futures.getUnchecked(response).getActor();
+        } catch (UncheckedExecutionException e) {
+            throw unreachable(Status.fromThrowable(e));
+        }
+    }
+
+    private CommandException unreachable(Status status) {
+        Throwable cause = status.getCause();
+        String detail = cause != null && cause.getMessage() != null ? cause.getMessage() : status.getDescription();
+        String reason = status.getCode() == Status.Code.DEADLINE_EXCEEDED
+                ? "no complete answer within --timeout"
+                : status.getCode()
+                        + (detail == null
+                                ? ""
+                                : ": " + detail.lines().findFirst().orElse(""));
+        return CommandException.unreachable("cannot read from the resolver at " + resolver + ": " + reason);
+    }
+}

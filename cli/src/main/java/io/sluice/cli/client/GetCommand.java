@@ -1,0 +1,23 @@
+package io.sluice.cli.client;
+
+import io.sluice.proto.directory.ActorDescription;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code sluice get}: one Actor, as the resolver knows it. */
+@Command(
+        name = "get",
+        description = "Shows an Actor's UID, state, documents and the rules in force.",
+        footer = {"%nExample:", "  sluice get shop/agent --json"})
+public final class GetCommand extends ReadingCommand {
+    @Mixin
+    private ActorArgument actor = new ActorArgument();
+
+    @Override
+    void run() {
+        try (Directory directory = openDirectory()) {
+            ActorDescription present = directory.require(actor.name());
+            print(json ? Formats.actorJson(present) : ActorText.describe(present));
+        }
+    }
+}

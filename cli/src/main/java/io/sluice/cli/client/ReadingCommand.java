@@ -1,0 +1,9 @@
+package io.sluice.cli.client;
+
+import picocli.CommandLine.Option;
+
+/** A command that changes nothing. It never talks to Kafka. */
+abstract class ReadingCommand extends ClientCommand {
+    @Option(names = "--json", description = "Print JSON.")
+    boolean json;
+}
