@@ -31,8 +31,9 @@ final class Documents {
 
     /** Hands each document of {@code text} that is not empty to {@code action}. */
     static void forEach(Source source, String text, int maxFileSize, Consumer<Value> action) {
-        GuardedParser parser =
-                new GuardedParser(new ParserImpl(SETTINGS, new StreamReader(SETTINGS, text)), source, maxFileSize);
+        // JSON may start with a tab, which the scanner takes only inside brackets.
+        StreamReader reader = new StreamReader(SETTINGS, CharMatcher.is('\t').trimLeadingFrom(text));
+        GuardedParser parser = new GuardedParser(new ParserImpl(SETTINGS, reader), source, maxFileSize);
         try {
             for (Composer composer = new Composer(SETTINGS, parser); composer.hasNext(); ) {
                 Value document = new Value(source, FieldPath.ROOT, composer.next());

@@ -90,6 +90,8 @@ final class GuardedParser implements Parser {
             if (!parent.keys.add(key.getValue())) {
                 throw fault(event.getStartMark(), "is given twice");
             }
+        } else if (parent != null && "<<".equals(parent.key) && event instanceof ScalarEvent) {
+            throw fault(event.getStartMark(), "must be a mapping to merge, or an alias of one");
         }
         if (event instanceof CollectionStartEvent start) {
             if (open.size() == MAX_DEPTH) {

@@ -134,7 +134,7 @@ class PolicyFileTest {
             `effects:`      | `hostnames:`    | 6: rules[2].https.hostnames: is given twice
             `http: {`       | `http: {<<: {}, ports: {}, ` | 2: rules[0].http.ports: is given twice
             `http: {`       | `http: &a {<<: *a, `         | 2: rules[0].http."<<": starts with *
-            `http: {`       | `http: {<<: 1, `             | 2: rules[0]
+            `http: {`       | `http: {<<: 1, `             | 2: rules[0].http."<<": must be a mapping to merge
             `http: {`       | `http: {[a]: 1, `            | 2: rules[0].http: has a key that is not plain text
             3142]           | 3142            | 2: rules[0].http.ports.numbers[2]: is not valid YAML or JSON
             rules:          | `metadata: {atespace: blog}\\nrules:` | 1: metadata.atespace: is "blog", but the Actor is in "shop"
