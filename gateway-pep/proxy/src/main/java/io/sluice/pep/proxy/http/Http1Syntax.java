@@ -1,0 +1,77 @@
+package io.sluice.pep.proxy.http;
+
+import static io.netty.handler.codec.http.HttpHeaderNames.CONTENT_LENGTH;
+import static io.netty.handler.codec.http.HttpHeaderNames.TRANSFER_ENCODING;
+import static io.netty.handler.codec.http.HttpResponseStatus.BAD_REQUEST;
+import static io.netty.handler.codec.http.HttpResponseStatus.REQUEST_HEADER_FIELDS_TOO_LARGE;
+import static io.netty.handler.codec.http.HttpResponseStatus.REQUEST_URI_TOO_LONG;
+
+import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpMessage;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
+import java.util.List;
+
+/**
+ * The HTTP/1 that the gateways accept. If a gateway and an origin could disagree on where a message ends, a request
+ * hidden in a body would escape its check, so only messages with one possible reading pass.
+ */
+public final class Http1Syntax {
+    private static final int MAX_LINE_BYTES = 16 * 1024;
+    private static final int MAX_HEADER_BYTES = 64 * 1024;
+
+    /** The largest read from a socket, so that a body is never split further. */
+    private static final int MAX_PIECE_BYTES = 64 * 1024;
+
+    private Http1Syntax() {}
+
+    public static HttpDecoderConfig decoderConfig() {
+        return new HttpDecoderConfig()
+                .setMaxInitialLineLength(MAX_LINE_BYTES)
+                .setMaxHeaderSize(MAX_HEADER_BYTES)
+                .setMaxChunkSize(MAX_PIECE_BYTES)
+                .setStrictLineParsing(true)
+                .setUseRfc9112TransferEncoding(true);
+    }
+
+    /** Refuses a request head that did not decode, or whose body could be delimited in more than one way. */
+    public static void check(HttpRequest head) throws RefusedException {
+        Throwable fault = head.decoderResult().cause();
+        if (fault instanceof TooLongHttpLineException) {
+            throw new RefusedException(REQUEST_URI_TOO_LONG, "the request line is over " + MAX_LINE_BYTES + " bytes");
+        }
+        if (fault instanceof TooLongHttpHeaderException) {
+            throw new RefusedException(
+                    REQUEST_HEADER_FIELDS_TOO_LARGE, "the headers are over " + MAX_HEADER_BYTES + " bytes");
+        }
+        if (!isSound(head)) {
+            throw new RefusedException(BAD_REQUEST, "not a well-formed HTTP/1.1 request with one clear length");
+        }
+    }
+
+    public static boolean hasBody(HttpRequest head) {
+        return head.headers().contains(TRANSFER_ENCODING) || HttpUtil.getContentLength(head, 0L) > 0;
+    }
+
+    static boolean isSound(HttpMessage head) {
+        boolean http11 = head.protocolVersion().equals(HttpVersion.HTTP_1_1);
+        if (head.decoderResult().isFailure()
+                || !(http11 || head.protocolVersion().equals(HttpVersion.HTTP_1_0))) {
+            return false;
+        }
+        HttpHeaders headers = head.headers();
+        if (!headers.contains(TRANSFER_ENCODING)) {
+            return headers.getAll(CONTENT_LENGTH).size() <= 1;
+        }
+        List<String> codings = headers.getAll(TRANSFER_ENCODING);
+        return http11
+                && codings.size() == 1
+                && HttpHeaderValues.CHUNKED.contentEqualsIgnoreCase(codings.get(0))
+                && !headers.contains(CONTENT_LENGTH);
+    }
+}

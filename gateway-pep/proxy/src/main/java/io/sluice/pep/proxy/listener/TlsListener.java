@@ -1,0 +1,132 @@
+package io.sluice.pep.proxy.listener;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFactory;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.sluice.pep.proxy.tunnel.SocketTunnel;
+import io.sluice.pep.proxy.tunnel.TlsHalfClose;
+import io.sluice.pep.proxy.tunnel.Transport;
+import io.sluice.pep.proxy.tunnel.Tunnel;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Accepts connections, and hands over as tunnels those that complete a mutual TLS handshake. */
+public final class TlsListener implements AutoCloseable {
+    /** Told about each connection, on that connection's event loop. */
+    public interface Acceptor {
+        /** The tunnel holds its input until a stage is attached. The verified chain has its leaf first. */
+        void onConnection(Tunnel tunnel, List<X509Certificate> peerChain);
+
+        void onHandshakeFailure();
+    }
+
+    private static final Logger log = LoggerFactory.getLogger(TlsListener.class);
+
+    private final Channel server;
+
+    private TlsListener(Channel server) {
+        this.server = server;
+    }
+
+    /** @throws UncheckedIOException if the address cannot be bound */
+    public static TlsListener bind(
+            InetSocketAddress address,
+            EventLoopGroup loops,
+            SslContext context,
+            Duration handshakeLimit,
+            Duration idleLimit,
+            Acceptor acceptor) {
+        ChannelFactory<ServerChannel> sockets = Transport::newServerSocket;
+        ChannelFuture bound = new ServerBootstrap()
+                .group(loops)
+                .channelFactory(sockets)
+                .childHandler(new ChannelInitializer<SocketChannel>() {
+                    @Override
+                    protected void initChannel(SocketChannel socket) {
+                        SslHandler tls = context.newHandler(socket.alloc());
+                        tls.setHandshakeTimeoutMillis(handshakeLimit.toMillis());
+                        TlsHalfClose.install(socket, tls);
+                        socket.pipeline().addLast(new Handshake(tls, idleLimit, acceptor));
+                    }
+                })
+                .bind(address)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            String message = "cannot listen on " + address.getHostString() + ":" + address.getPort() + ": "
+                    + bound.cause().getMessage();
+            throw new UncheckedIOException(message, new IOException(bound.cause()));
+        }
+        return new TlsListener(bound.channel());
+    }
+
+    public InetSocketAddress address() {
+        return (InetSocketAddress) server.localAddress();
+    }
+
+    public boolean isListening() {
+        return server.isActive();
+    }
+
+    /** Stops accepting. Connections already accepted carry on. */
+    @Override
+    public void close() {
+        if (server.isOpen()) {
+            server.close().awaitUninterruptibly();
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Nothing can be done about a close that fails.
+    private static final class Handshake extends ChannelInboundHandlerAdapter {
+        private final SslHandler tls;
+        private final Duration idleLimit;
+        private final Acceptor acceptor;
+
+        Handshake(SslHandler tls, Duration idleLimit, Acceptor acceptor) {
+            this.tls = tls;
+            this.idleLimit = idleLimit;
+            this.acceptor = acceptor;
+        }
+
+        @Override
+        public void userEventTriggered(ChannelHandlerContext ctx, Object event) throws SSLPeerUnverifiedException {
+            if (!(event instanceof SslHandshakeCompletionEvent handshake)) {
+                return;
+            }
+            if (!handshake.isSuccess()) {
+                acceptor.onHandshakeFailure();
+                return;
+            }
+            List<X509Certificate> chain = Arrays.stream(
+                            tls.engine().getSession().getPeerCertificates())
+                    .map(X509Certificate.class::cast)
+                    .toList();
+            Tunnel tunnel = new SocketTunnel((SocketChannel) ctx.channel(), idleLimit);
+            ctx.pipeline().remove(this);
+            acceptor.onConnection(tunnel, chain);
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+            log.debug("No TLS handshake with {}", ctx.channel().remoteAddress(), cause);
+            ctx.close();
+        }
+    }
+}

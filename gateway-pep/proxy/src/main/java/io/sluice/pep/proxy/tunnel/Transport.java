@@ -1,0 +1,44 @@
+package io.sluice.pep.proxy.tunnel;
+
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollDatagramChannel;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.DatagramChannel;
+import io.netty.channel.socket.ServerSocketChannel;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioDatagramChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+
+/** Event loops and the sockets that fit them: epoll where it is available, NIO elsewhere. */
+public final class Transport {
+    private static final boolean EPOLL = Epoll.isAvailable();
+
+    private Transport() {}
+
+    /** One loop per core: nothing on them blocks, so more would only add context switches. */
+    public static EventLoopGroup newEventLoops(String name) {
+        return new MultiThreadIoEventLoopGroup(
+                Runtime.getRuntime().availableProcessors(),
+                new DefaultThreadFactory(name),
+                EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    }
+
+    public static ServerSocketChannel newServerSocket() {
+        return EPOLL ? new EpollServerSocketChannel() : new NioServerSocketChannel();
+    }
+
+    public static SocketChannel newSocket() {
+        return EPOLL ? new EpollSocketChannel() : new NioSocketChannel();
+    }
+
+    public static DatagramChannel newDatagramSocket() {
+        return EPOLL ? new EpollDatagramChannel() : new NioDatagramChannel();
+    }
+}

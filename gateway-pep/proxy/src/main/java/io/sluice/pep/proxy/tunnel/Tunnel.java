@@ -1,0 +1,249 @@
+package io.sluice.pep.proxy.tunnel;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.EventLoop;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.handler.timeout.IdleStateEvent;
+import io.netty.handler.timeout.IdleStateHandler;
+import io.netty.util.ReferenceCountUtil;
+import io.netty.util.concurrent.Future;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A two-way stream of bytes whose directions end separately. Confined to its event loop.
+ *
+ * <p>One <em>stage</em> at a time reads it: a list of handlers, which see bytes and then a {@link
+ * ChannelInputShutdownEvent}. Whatever a stage leaves unread goes to the next. If a stage passes the end of input on,
+ * the tunnel {@linkplain #finish finishes}.
+ *
+ * <p>A tunnel closes cleanly once both directions have ended. Every other ending is a reset, so that a peer never takes
+ * part of a stream for the whole.
+ *
+ * <p>A subclass supplies a channel that carries {@link ByteBuf}s and fires that event, and the three ways to end it.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught, which resets the tunnel.
+public abstract class Tunnel {
+    /** How a tunnel came to close. */
+    public enum Ending {
+        CLEAN,
+        RESET,
+        IDLE
+    }
+
+    private static final Logger log = LoggerFactory.getLogger(Tunnel.class);
+    private static final String TAIL = "tunnel-tail";
+
+    /** Closing with input unread makes the kernel send a reset, which can overtake the last reply. */
+    private static final Duration LINGER = Duration.ofSeconds(2);
+
+    private final Channel channel;
+    private final InputGate gate;
+    private List<ChannelHandler> stage = List.of();
+    private @Nullable Future<?> deadline;
+    private Ending ending = Ending.RESET;
+    private boolean finishing;
+    private boolean outputEnding;
+    private boolean outputEnded;
+
+    /** Starts with input held. The tunnel is reset once no byte has moved either way for {@code idleLimit}. */
+    protected Tunnel(Channel channel, Duration idleLimit) {
+        this.channel = channel;
+        this.gate = new InputGate(channel, this::closeIfBothEnded);
+        channel.pipeline()
+                .addLast(new IdleStateHandler(0, 0, idleLimit.toNanos(), NANOSECONDS), gate)
+                .addLast(TAIL, new Tail());
+        channel.closeFuture().addListener(closed -> cancelDeadline());
+    }
+
+    /** Tells the peer that nothing more will be written. Everything written before has been sent. */
+    protected abstract Future<?> sendEndOfOutput();
+
+    /** Closes after the end of output has been sent. */
+    protected abstract void closeCleanly();
+
+    /** Closes at once, dropping unsent bytes, in a way that the peer sees as an error. */
+    protected abstract void abort();
+
+    public final EventLoop eventLoop() {
+        return channel.eventLoop();
+    }
+
+    public final boolean isOpen() {
+        return channel.isOpen();
+    }
+
+    /** False while the peer is behind. The stage sees {@code channelWritabilityChanged} when it catches up. */
+    public final boolean isWritable() {
+        return channel.isWritable();
+    }
+
+    /** Replaces the current stage, and lets input flow to the new one. */
+    public final void attach(ChannelHandler... handlers) {
+        detach();
+        if (isOpen()) {
+            stage = List.of(handlers);
+            stage.forEach(handler -> channel.pipeline().addBefore(TAIL, null, handler));
+            gate.resume();
+        }
+    }
+
+    /** Removes the current stage and its deadline, and holds input for the next. */
+    public final void detach() {
+        gate.pause();
+        cancelDeadline();
+        List<ChannelHandler> removed = stage;
+        stage = List.of();
+        // Last first, so that the bytes a decoder gives up on removal go straight to the tail.
+        for (int i = removed.size() - 1; i >= 0 && isOpen(); i--) {
+            channel.pipeline().remove(removed.get(i));
+        }
+    }
+
+    public final void pause() {
+        gate.pause();
+    }
+
+    public final void resume() {
+        gate.resume();
+    }
+
+    /** Writes through the stage's encoders. Sends only when the buffer is full; {@link #flush} sends the rest. */
+    public final void write(Object message) {
+        if (outputEnding || !isOpen()) {
+            ReferenceCountUtil.release(message);
+            return;
+        }
+        channel.write(message, channel.voidPromise());
+        if (!channel.isWritable()) {
+            channel.flush();
+        }
+    }
+
+    public final void flush() {
+        if (!outputEnding && isOpen()) {
+            channel.flush();
+        }
+    }
+
+    /** Runs {@code action} unless the stage changes, the tunnel closes or the deadline is replaced first. */
+    public final void setDeadline(Duration delay, Runnable action) {
+        cancelDeadline();
+        if (isOpen()) {
+            deadline = eventLoop().schedule(action, delay.toNanos(), NANOSECONDS);
+        }
+    }
+
+    public final void cancelDeadline() {
+        if (deadline != null) {
+            deadline.cancel(false);
+            deadline = null;
+        }
+    }
+
+    /** Half-closes: sends what has been written and then the end of output. Input carries on. */
+    public final void endOutput() {
+        if (outputEnding || !isOpen()) {
+            return;
+        }
+        outputEnding = true;
+        channel.pipeline().context(gate).writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> {
+            if (sent.isSuccess() && isOpen()) {
+                sendEndOfOutput().addListener(this::onOutputEnded);
+            } else {
+                reset();
+            }
+        });
+    }
+
+    /** Sends what has been written, ignores further input, and closes cleanly. */
+    public final void finish() {
+        if (finishing || !isOpen()) {
+            return;
+        }
+        finishing = true;
+        detach();
+        gate.discard();
+        if (outputEnded) {
+            setDeadline(LINGER, this::close);
+        } else {
+            endOutput();
+        }
+    }
+
+    /** Closes at once. Nothing more is sent, and the peer sees an error. */
+    public final void reset() {
+        if (isOpen()) {
+            abort();
+        }
+    }
+
+    public final void onClosed(Consumer<Ending> listener) {
+        channel.closeFuture().addListener(closed -> listener.accept(ending));
+    }
+
+    private void onOutputEnded(Future<?> sent) {
+        if (!sent.isSuccess()) {
+            reset();
+            return;
+        }
+        outputEnded = true;
+        closeIfBothEnded();
+        if (finishing) {
+            setDeadline(LINGER, this::close);
+        }
+    }
+
+    private void closeIfBothEnded() {
+        if (outputEnded && gate.hasEnded()) {
+            close();
+        }
+    }
+
+    private void close() {
+        if (isOpen()) {
+            ending = Ending.CLEAN;
+            closeCleanly();
+        }
+    }
+
+    /** Receives whatever the stage passes on. */
+    private final class Tail extends ChannelInboundHandlerAdapter {
+        @Override
+        public void channelRead(ChannelHandlerContext ctx, Object message) {
+            if (message instanceof ByteBuf) {
+                gate.unread(message);
+            } else {
+                ReferenceCountUtil.release(message);
+            }
+        }
+
+        @Override
+        public void userEventTriggered(ChannelHandlerContext ctx, Object event) {
+            if (event instanceof ChannelInputShutdownEvent) {
+                finish();
+            } else if (event instanceof IdleStateEvent) {
+                ending = Ending.IDLE;
+                reset();
+            }
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+            // Peers cause these at will, by resetting or by sending nonsense.
+            log.debug("Resetting {}", channel, cause);
+            reset();
+        }
+    }
+}
