@@ -1,0 +1,31 @@
+package io.sluice.pep.egress;
+
+/** Why the gateway did not let something through. The lowercase name is the {@code outcome} tag of its metrics. */
+enum Denial {
+    MALFORMED(400),
+    /** The TLS handshake failed, or the certificate is not a current one of an Actor. */
+    CERTIFICATE(403),
+    NO_POLICY(403),
+    POLICY_UNAVAILABLE(503),
+    /** The generation ended between the lookup and its use. */
+    REVOKED(403),
+    SILENCE(408),
+    /** The Host or the server name is missing or not valid. */
+    BAD_HOST(403),
+    NO_RULE(403),
+    /** The deciding rule asks for interception or credentials, and letting traffic by without them would widen it. */
+    UNSUPPORTED_RULE(403),
+    FORBIDDEN_ADDRESS(403),
+    UNRESOLVED(503),
+    UNREACHABLE(502);
+
+    private final int httpStatus;
+
+    Denial(int httpStatus) {
+        this.httpStatus = httpStatus;
+    }
+
+    int httpStatus() {
+        return httpStatus;
+    }
+}

@@ -1,0 +1,130 @@
+package io.sluice.pep.egress;
+
+import io.netty.resolver.dns.DnsServerAddressStreamProviders;
+import io.sluice.api.InvalidInputException;
+import io.sluice.pep.proxy.dial.Dialer;
+import io.sluice.pep.proxy.dial.DnsLookup;
+import io.sluice.pep.proxy.dial.NameLookup;
+import io.sluice.pep.proxy.dial.TcpDialer;
+import io.sluice.tls.ActorCertificates;
+import io.sluice.tls.MutualTls;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** How an egress gateway runs. Immutable: each {@code with} method returns a changed copy. */
+public final class EgressConfig {
+    private final InetSocketAddress listen;
+    private final MutualTls tls;
+    private ActorCertificates actorCertificates = ActorCertificates.DEFAULT;
+    private HostsTable hosts = HostsTable.EMPTY;
+    private AddressGuard guard = AddressGuard.forThisMachine();
+    private EgressTimeouts timeouts = EgressTimeouts.DEFAULT;
+    private Clock clock = Clock.systemUTC();
+    private @Nullable NameLookup nameLookup;
+    private @Nullable Dialer dialer;
+
+    private EgressConfig(InetSocketAddress listen, MutualTls tls) {
+        this.listen = listen;
+        this.tls = tls;
+    }
+
+    /** {@code tls} holds the gateway's own credential, and the roots that issue Actors' certificates. */
+    public static EgressConfig of(InetSocketAddress listen, MutualTls tls) {
+        return new EgressConfig(listen, tls);
+    }
+
+    public EgressConfig withActorCertificates(ActorCertificates format) {
+        return with(copy -> copy.actorCertificates = format);
+    }
+
+    /**
+     * Reads a file in the format of {@code /etc/hosts} now. Its names are not looked up in DNS.
+     *
+     * @throws InvalidInputException if the file cannot be read
+     */
+    public EgressConfig withHostsFile(Path file) {
+        return with(copy -> copy.hosts = hosts.withFile(file));
+    }
+
+    public EgressConfig withHost(String name, InetAddress address) {
+        return with(copy -> copy.hosts = hosts.with(name, address));
+    }
+
+    /**
+     * Lets origins be in a range, or at one address, that would otherwise be refused.
+     *
+     * @throws InvalidInputException if {@code cidr} is not an address range
+     */
+    public EgressConfig withAllowedUpstream(String cidr) {
+        return with(copy -> copy.guard = guard.allowing(cidr));
+    }
+
+    /** Lets an origin be at one port of an address that would otherwise be refused. */
+    public EgressConfig withAllowedUpstream(InetSocketAddress exact) {
+        return with(copy -> copy.guard = guard.allowing(exact));
+    }
+
+    public EgressConfig withTimeouts(EgressTimeouts limits) {
+        return with(copy -> copy.timeouts = limits);
+    }
+
+    /** The clock by which certificates expire after their handshake. */
+    public EgressConfig withClock(Clock wallClock) {
+        return with(copy -> copy.clock = wallClock);
+    }
+
+    /** Replaces the system's DNS. The hosts given here still come first, and every answer is still checked. */
+    public EgressConfig withNameLookup(NameLookup lookup) {
+        return with(copy -> copy.nameLookup = lookup);
+    }
+
+    /** Replaces plain TCP as the way to reach an address that has passed the check. */
+    public EgressConfig withDialer(Dialer replacement) {
+        return with(copy -> copy.dialer = replacement);
+    }
+
+    InetSocketAddress listen() {
+        return listen;
+    }
+
+    MutualTls tls() {
+        return tls;
+    }
+
+    ActorCertificates actorCertificates() {
+        return actorCertificates;
+    }
+
+    EgressTimeouts timeouts() {
+        return timeouts;
+    }
+
+    Clock clock() {
+        return clock;
+    }
+
+    Origins newOrigins() {
+        return new Origins(
+                hosts,
+                nameLookup != null ? nameLookup : new DnsLookup(DnsServerAddressStreamProviders.platformDefault()),
+                guard,
+                dialer != null ? dialer : new TcpDialer(timeouts.connect(), timeouts.idle()));
+    }
+
+    private EgressConfig with(Consumer<EgressConfig> change) {
+        EgressConfig copy = new EgressConfig(listen, tls);
+        copy.actorCertificates = actorCertificates;
+        copy.hosts = hosts;
+        copy.guard = guard;
+        copy.timeouts = timeouts;
+        copy.clock = clock;
+        copy.nameLookup = nameLookup;
+        copy.dialer = dialer;
+        change.accept(copy);
+        return copy;
+    }
+}

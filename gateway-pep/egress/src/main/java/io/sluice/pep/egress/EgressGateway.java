@@ -1,0 +1,91 @@
+package io.sluice.pep.egress;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.channel.EventLoopGroup;
+import io.netty.handler.ssl.ApplicationProtocolConfig;
+import io.netty.handler.ssl.ApplicationProtocolConfig.Protocol;
+import io.netty.handler.ssl.ApplicationProtocolConfig.SelectedListenerFailureBehavior;
+import io.netty.handler.ssl.ApplicationProtocolConfig.SelectorFailureBehavior;
+import io.netty.handler.ssl.ApplicationProtocolNames;
+import io.netty.handler.ssl.SslContext;
+import io.sluice.pep.client.PolicySource;
+import io.sluice.pep.proxy.listener.TlsListener;
+import io.sluice.pep.proxy.tunnel.Transport;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import javax.net.ssl.SSLException;
+
+/**
+ * A CONNECT proxy that lets each Actor reach what its policy allows, for as long as it does.
+ *
+ * <p>A tunnel goes through {@link Admitter}, then {@link FirstBytes}, then {@link ClientHelloCheck} or {@link
+ * RequestCheck}. It and its origin connections share one event loop, so no lock guards any of them.
+ */
+public final class EgressGateway implements AutoCloseable {
+    private static final int SHUTDOWN_LIMIT_SECONDS = 5;
+
+    private final EventLoopGroup loops;
+    private final TlsListener listener;
+
+    private EgressGateway(EventLoopGroup loops, TlsListener listener) {
+        this.loops = loops;
+        this.listener = listener;
+    }
+
+    /**
+     * Listens before it returns. The caller keeps ownership of {@code policies}.
+     *
+     * @throws UncheckedIOException if the address cannot be bound, or the TLS settings cannot be used
+     */
+    public static EgressGateway start(EgressConfig config, PolicySource policies, MeterRegistry registry) {
+        SslContext context = serverContext(config);
+        Admitter admitter = new Admitter(config, policies, new EgressMetrics(registry));
+        EgressTimeouts timeouts = config.timeouts();
+        EventLoopGroup loops = Transport.newEventLoops("sluice-egress");
+        try {
+            return new EgressGateway(
+                    loops,
+                    TlsListener.bind(config.listen(), loops, context, timeouts.handshake(), timeouts.idle(), admitter));
+        } catch (RuntimeException e) {
+            stop(loops);
+            throw e;
+        }
+    }
+
+    public InetSocketAddress address() {
+        return listener.address();
+    }
+
+    /** Whether it is listening. Whether policies are current is for the {@link PolicySource} to say. */
+    public boolean isReady() {
+        return listener.isListening();
+    }
+
+    /** Stops listening, resets every tunnel and gives up their leases. */
+    @Override
+    public void close() {
+        listener.close();
+        stop(loops);
+    }
+
+    private static void stop(EventLoopGroup loops) {
+        loops.shutdownGracefully(0, SHUTDOWN_LIMIT_SECONDS, SECONDS).awaitUninterruptibly();
+    }
+
+    private static SslContext serverContext(EgressConfig config) {
+        try {
+            return config.tls()
+                    .serverContext()
+                    .applicationProtocolConfig(new ApplicationProtocolConfig(
+                            Protocol.ALPN,
+                            SelectorFailureBehavior.NO_ADVERTISE,
+                            SelectedListenerFailureBehavior.ACCEPT,
+                            ApplicationProtocolNames.HTTP_1_1))
+                    .build();
+        } catch (SSLException e) {
+            throw new UncheckedIOException("cannot set up TLS: " + e.getMessage(), e);
+        }
+    }
+}
