@@ -8,6 +8,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.api.xds.ResourceTypes;
 import io.sluice.edge.ads.AdsService;
 import io.sluice.edge.follow.Follower;
+import io.sluice.edge.stream.StreamLimits;
 import io.sluice.topics.Finding;
 import io.sluice.topics.KafkaUnavailableException;
 import io.sluice.topics.Role;
@@ -21,8 +22,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** One edge replica: a copy of the effective topic, served on demand over Delta xDS. */
 public final class Edge implements AutoCloseable {
-    // gRPC's own default, which clients can be expected to keep to.
-    private static final int MAX_REQUEST_BYTES = 4 << 20;
+    // Past its own limit gRPC resets a stream and gives no reason, so it leaves room for the stream to explain.
+    private static final int MAX_MESSAGE_BYTES = 2 * StreamLimits.MAX_REQUEST_BYTES;
     private static final int MAX_STREAMS_PER_CONNECTION = 1000;
     // Positions in 1,024 partitions do not fit in gRPC's default of 8 KiB.
     private static final int MAX_HEADER_BYTES = 32 << 10;
@@ -39,7 +40,7 @@ public final class Edge implements AutoCloseable {
         server = config.transport()
                 .server(config.listen())
                 .directExecutor()
-                .maxInboundMessageSize(MAX_REQUEST_BYTES)
+                .maxInboundMessageSize(MAX_MESSAGE_BYTES)
                 .maxInboundMetadataSize(MAX_HEADER_BYTES)
                 .maxConcurrentCallsPerConnection(MAX_STREAMS_PER_CONNECTION)
                 .addService(new AdsService(

@@ -89,7 +89,7 @@ final class AdsCall extends ServerCall.Listener<DeltaDiscoveryRequest> implement
     public void close(CloseReason reason, String message) {
         stream = null;
         if (cancelled) {
-            // gRPC may be about to send a status of its own, as for an oversized request, and ours could overtake it.
+            // gRPC may be about to reset the stream for a fault of the client's, and an OK could overtake that.
             return;
         }
         Status status = switch (reason) {

@@ -52,7 +52,8 @@ public final class Follower implements AutoCloseable {
 
     /** Completes on {@link #close}, or fails with the reason why the topic can no longer be followed. */
     public CompletableFuture<Void> terminated() {
-        return terminated.copy();
+        // Off the failing thread, because a callback that closes the edge would wait for that very thread.
+        return terminated.exceptionallyComposeAsync(CompletableFuture::failedFuture);
     }
 
     /** Reports a failure on another thread. A corrupt store is rebuilt, and anything else ends the follower. */

@@ -126,6 +126,10 @@ public final class DeltaStream {
 
     /** The index for the request's type. Returns null if the request is to be ignored, or has closed the stream. */
     private @Nullable WatchIndex admit(DeltaDiscoveryRequest request) {
+        if (request.getSerializedSize() > StreamLimits.MAX_REQUEST_BYTES) {
+            close(CloseReason.OVER_LIMIT, "a request may take at most " + StreamLimits.MAX_REQUEST_BYTES + " bytes");
+            return null;
+        }
         String typeUrl = request.getTypeUrl();
         if (typeUrl.isEmpty()) {
             close(CloseReason.MALFORMED, "type_url: every request needs one");

@@ -12,6 +12,9 @@ package io.sluice.edge.stream;
 public record StreamLimits(int streams, int namesPerStream, int names, int batchBytes) {
     public static final StreamLimits DEFAULT = new StreamLimits(20_000, 250_000, 2_000_000, 64 * 1024);
 
+    /** gRPC's default for a message, which clients can be expected to keep to. */
+    public static final int MAX_REQUEST_BYTES = 4 << 20;
+
     /** Twice the length of the longest name that can exist. */
     static final int MAX_NAME_CHARS = 512;
 }
