@@ -36,7 +36,12 @@
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>
-      <artifactId>sluice-testing</artifactId>
+      <artifactId>sluice-embedded</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>sluice-tls</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

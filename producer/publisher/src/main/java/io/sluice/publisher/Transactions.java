@@ -54,6 +54,8 @@ final class Transactions implements AutoCloseable {
     private static List<LogPosition> commit(
             Producer<byte[], byte[]> producer, List<ProducerRecord<byte[], byte[]>> records) {
         List<Future<RecordMetadata>> sent = new ArrayList<>(records.size());
+        // Without this, a missing topic would cost one timeout for each record.
+        producer.partitionsFor(records.get(0).topic());
         producer.beginTransaction();
         try {
             for (ProducerRecord<byte[], byte[]> record : records) {

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.sluice.api.InvalidInputException;
+import io.sluice.embedded.EmbeddedBroker;
 import io.sluice.testing.TestKafka;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -18,6 +20,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(60)
 class TopicAdminTest {
@@ -95,6 +98,20 @@ class TopicAdminTest {
         set(topics.actorMutations(), "retention.ms", "86400000");
 
         awaitOnlyFinding(false, "retention.ms=86400000");
+    }
+
+    @Test
+    void anUntunedBrokerIsOnlyAWarning(@TempDir Path dir) {
+        try (EmbeddedBroker untuned = EmbeddedBroker.start(dir, 0, EmbeddedBroker.KAFKA_DEFAULTS);
+                TopicAdmin other =
+                        new TopicAdmin(KafkaSettings.of(topics, untuned.bootstrapServers(), kafka.registryUrl()))) {
+            other.create(1, null);
+
+            assertThat(other.check()).singleElement().satisfies(finding -> {
+                assertThat(finding.fatal()).isFalse();
+                assertThat(finding.message()).contains("add.partitions.to.txn.retry.backoff.ms=20");
+            });
+        }
     }
 
     @Test

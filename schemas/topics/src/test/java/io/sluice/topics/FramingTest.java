@@ -1,0 +1,68 @@
+package io.sluice.topics;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sluice.api.InvalidInputException;
+import io.sluice.api.name.ActorName;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.junit.jupiter.api.Test;
+
+class FramingTest {
+    private static final byte[] ACTOR_KEY = ActorName.parse("demo/agent").key();
+
+    @Test
+    void aHeartbeatIsAKeyAndATimeHeaderWithNoValue() {
+        Heartbeat heartbeat = new Heartbeat("bridge", 0x0102);
+
+        ProducerRecord<byte[], byte[]> record = heartbeat.toRecord("log", 3);
+
+        assertThat(record.partition()).isEqualTo(3);
+        assertThat(record.key()).asString(UTF_8).isEqualTo("~heartbeat/bridge");
+        assertThat(record.value()).isNull();
+        assertThat(record.headers().lastHeader("sluice-time").value()).containsExactly(0, 0, 0, 0, 0, 0, 1, 2);
+        assertThat(Heartbeat.read(record.key(), record.headers())).isEqualTo(heartbeat);
+    }
+
+    @Test
+    void anActorsRecordIsNeverAHeartbeatOrAMark() {
+        Headers timed = new Heartbeat("bridge", 1).toRecord("log", 0).headers();
+
+        assertThat(Heartbeat.read(ACTOR_KEY, timed)).isNull();
+        assertThat(Heartbeat.read(new byte[0], timed)).isNull();
+        assertThat(EffectiveTopic.isMarkKey(ACTOR_KEY)).isFalse();
+        assertThat(EffectiveTopic.isMarkKey("~mark".getBytes(UTF_8))).isTrue();
+    }
+
+    @Test
+    void aMalformedHeartbeatIsRefused() {
+        ProducerRecord<byte[], byte[]> good = new Heartbeat("bridge", 1).toRecord("log", 0);
+
+        assertThatThrownBy(() -> Heartbeat.read(good.key(), new RecordHeaders()))
+                .isInstanceOf(InvalidInputException.class);
+        assertThatThrownBy(() -> Heartbeat.read("~other".getBytes(UTF_8), good.headers()))
+                .isInstanceOf(InvalidInputException.class);
+        assertThatThrownBy(() -> Heartbeat.read("~heartbeat/".getBytes(UTF_8), good.headers()))
+                .isInstanceOf(InvalidInputException.class);
+    }
+
+    @Test
+    void aPositionIsAFormatByteAndAnOffset() {
+        Headers headers = new RecordHeaders().add(EffectiveTopic.positionHeader(0x0102));
+
+        assertThat(headers.lastHeader("sluice-position").value()).containsExactly(1, 0, 0, 0, 0, 0, 0, 1, 2);
+        assertThat(EffectiveTopic.position(headers)).isEqualTo(0x0102);
+    }
+
+    @Test
+    void aMissingPositionOrANewerFormatIsRefused() {
+        Headers newer = new RecordHeaders().add("sluice-position", new byte[] {2, 0, 0, 0, 0, 0, 0, 0, 1});
+
+        assertThatThrownBy(() -> EffectiveTopic.position(newer)).isInstanceOf(InvalidInputException.class);
+        assertThatThrownBy(() -> EffectiveTopic.position(new RecordHeaders()))
+                .isInstanceOf(InvalidInputException.class);
+    }
+}
