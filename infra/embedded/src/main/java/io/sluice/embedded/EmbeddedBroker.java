@@ -52,7 +52,6 @@ public final class EmbeddedBroker implements AutoCloseable {
             // The default takes 128 MiB of heap up front.
             Map.entry("log.cleaner.dedupe.buffer.size", String.valueOf(16 << 20)));
 
-    static final String LOOPBACK = "127.0.0.1";
     private static final int NODE_ID = 1;
     private static final String CONTROLLER = "CONTROLLER";
 
@@ -92,11 +91,11 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
 
     public String bootstrapServers() {
-        return LOOPBACK + ":" + port;
+        return Loopback.hostAndPort(port);
     }
 
     public InetSocketAddress address() {
-        return new InetSocketAddress(LOOPBACK, port);
+        return Loopback.address(port);
     }
 
     @Override
@@ -106,8 +105,8 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
 
     private static Properties nodeConfig(String logDir, Ports ports) {
-        String clients = "PLAINTEXT://" + LOOPBACK + ":" + ports.broker();
-        String controller = LOOPBACK + ":" + ports.controller();
+        String clients = "PLAINTEXT://" + Loopback.hostAndPort(ports.broker());
+        String controller = Loopback.hostAndPort(ports.controller());
         Properties config = new Properties();
         config.setProperty("process.roles", "broker,controller");
         config.setProperty("node.id", String.valueOf(NODE_ID));
@@ -142,12 +141,12 @@ public final class EmbeddedBroker implements AutoCloseable {
         static Ports find(int wanted) {
             try (ServerSocket broker = new ServerSocket();
                     ServerSocket controller = new ServerSocket()) {
-                broker.bind(new InetSocketAddress(LOOPBACK, wanted));
-                controller.bind(new InetSocketAddress(LOOPBACK, 0));
+                broker.bind(Loopback.address(wanted));
+                controller.bind(Loopback.address(0));
                 return new Ports(broker.getLocalPort(), controller.getLocalPort());
             } catch (IOException e) {
                 throw new UncheckedIOException(
-                        "Kafka cannot listen on " + LOOPBACK + ":" + wanted + ": " + e.getMessage(), e);
+                        "Kafka cannot listen on " + Loopback.hostAndPort(wanted) + ": " + e.getMessage(), e);
             }
         }
     }

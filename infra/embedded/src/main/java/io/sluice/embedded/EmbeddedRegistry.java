@@ -1,7 +1,5 @@
 package io.sluice.embedded;
 
-import static io.sluice.embedded.EmbeddedBroker.LOOPBACK;
-
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,19 +29,19 @@ public final class EmbeddedRegistry implements AutoCloseable {
     public static EmbeddedRegistry start(Path dir, int port) {
         try {
             RegistryApi api = new RegistryApi(new SchemaStore(dir));
-            HttpServer server = HttpServer.create(new InetSocketAddress(LOOPBACK, port), 0);
+            HttpServer server = HttpServer.create(Loopback.address(port), 0);
             EmbeddedRegistry registry = new EmbeddedRegistry(server);
             server.createContext("/", api);
             server.start();
             return registry;
         } catch (IOException e) {
             throw new UncheckedIOException(
-                    "the schema registry cannot start on " + LOOPBACK + ":" + port + ": " + e.getMessage(), e);
+                    "the schema registry cannot start on " + Loopback.hostAndPort(port) + ": " + e.getMessage(), e);
         }
     }
 
     public String url() {
-        return "http://" + LOOPBACK + ":" + address().getPort();
+        return "http://" + Loopback.hostAndPort(address().getPort());
     }
 
     public InetSocketAddress address() {

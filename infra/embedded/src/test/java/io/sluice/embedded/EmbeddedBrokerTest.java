@@ -63,7 +63,7 @@ class EmbeddedBrokerTest {
     @Test
     void aTakenPortIsNamedBeforeAnythingIsWritten() throws Exception {
         try (ServerSocket taken = new ServerSocket()) {
-            taken.bind(new InetSocketAddress(EmbeddedBroker.LOOPBACK, 0));
+            taken.bind(Loopback.address(0));
 
             assertThatThrownBy(() -> EmbeddedBroker.start(dir, taken.getLocalPort(), Map.of()))
                     .isInstanceOf(UncheckedIOException.class)

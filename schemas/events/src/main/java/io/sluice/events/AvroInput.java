@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.avro.LogicalType;
 import org.apache.avro.Schema;
-import org.apache.avro.Schema.Type;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 
@@ -45,32 +44,32 @@ final class AvroInput {
     }
 
     List<Schema.Field> fields(Schema schema) {
-        return expect(Type.RECORD, schema).getFields();
+        return expect(Schema.Type.RECORD, schema).getFields();
     }
 
     String string(Schema schema) throws IOException {
-        expect(Type.STRING, schema);
+        expect(Schema.Type.STRING, schema);
         int length = skipBytes(in.readLong());
         return new String(bytes, bytes.length - in.remainingBytes() - length, length, UTF_8);
     }
 
     String symbol(Schema schema) throws IOException {
-        return choose(expect(Type.ENUM, schema).getEnumSymbols());
+        return choose(expect(Schema.Type.ENUM, schema).getEnumSymbols());
     }
 
     boolean bool(Schema schema) throws IOException {
-        expect(Type.BOOLEAN, schema);
+        expect(Schema.Type.BOOLEAN, schema);
         return in.readBoolean();
     }
 
     int int32(Schema schema) throws IOException {
-        expect(Type.INT, schema);
+        expect(Schema.Type.INT, schema);
         return in.readInt();
     }
 
     long int64(Schema schema) throws IOException {
-        if (schema.getType() != Type.INT) {
-            expect(Type.LONG, schema);
+        if (schema.getType() != Schema.Type.INT) {
+            expect(Schema.Type.LONG, schema);
         }
         return in.readLong();
     }
@@ -85,7 +84,7 @@ final class AvroInput {
     }
 
     <T> List<T> array(Schema schema, Part<T> item) throws IOException {
-        Schema itemSchema = expect(Type.ARRAY, schema).getElementType();
+        Schema itemSchema = expect(Schema.Type.ARRAY, schema).getElementType();
         List<T> items = new ArrayList<>();
         for (long count = blockCount(); count > 0; count = blockCount()) {
             for (long i = 0; i < count; i++) {
@@ -130,7 +129,7 @@ final class AvroInput {
     }
 
     private void skipBlocks(Schema schema, int depth) throws IOException {
-        boolean map = schema.getType() == Type.MAP;
+        boolean map = schema.getType() == Schema.Type.MAP;
         for (long count = blockCount(); count > 0; count = blockCount()) {
             for (long i = 0; i < count; i++) {
                 if (map) {
@@ -180,7 +179,7 @@ final class AvroInput {
         return choices.get(index);
     }
 
-    private static Schema expect(Type type, Schema schema) {
+    private static Schema expect(Schema.Type type, Schema schema) {
         if (schema.getType() != type) {
             throw new UnreadableMutationException(
                     "the writer's schema has " + quote(schema.getName()) + " in place of " + type.getName());

@@ -14,7 +14,6 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Range;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigDef.ValidString;
 import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.common.security.ssl.DefaultSslEngineFactory;
@@ -40,12 +39,18 @@ record RegistrySettings(
     private static final String PREFIX = "schema.registry.";
 
     private static final ConfigDef PROPERTIES = new ConfigDef()
-            .define(URL, Type.LIST, "", MEDIUM, "The servers of one registry.")
-            .define(CREDENTIALS_SOURCE, Type.STRING, "URL", ValidString.in("URL", "USER_INFO"), MEDIUM, "What wins.")
-            .define(USER_INFO, Type.PASSWORD, null, MEDIUM, "user:password")
-            .define(CONNECT_TIMEOUT, Type.INT, 5000, Range.atLeast(1), MEDIUM, "For each server.")
-            .define(READ_TIMEOUT, Type.INT, 5000, Range.atLeast(1), MEDIUM, "For each server.")
-            .define(AUTO_REGISTER, Type.BOOLEAN, false, MEDIUM, "Whether a serializer registers its schema.");
+            .define(URL, ConfigDef.Type.LIST, "", MEDIUM, "The servers of one registry.")
+            .define(
+                    CREDENTIALS_SOURCE,
+                    ConfigDef.Type.STRING,
+                    "URL",
+                    ValidString.in("URL", "USER_INFO"),
+                    MEDIUM,
+                    "What wins.")
+            .define(USER_INFO, ConfigDef.Type.PASSWORD, null, MEDIUM, "user:password")
+            .define(CONNECT_TIMEOUT, ConfigDef.Type.INT, 5000, Range.atLeast(1), MEDIUM, "For each server.")
+            .define(READ_TIMEOUT, ConfigDef.Type.INT, 5000, Range.atLeast(1), MEDIUM, "For each server.")
+            .define(AUTO_REGISTER, ConfigDef.Type.BOOLEAN, false, MEDIUM, "Whether a serializer registers its schema.");
 
     /**
      * One server of the registry.

@@ -65,10 +65,7 @@ enum TopicKind {
             case EFFECTIVE, CHANGELOG ->
                 List.of(
                         exactly("cleanup.policy", "compact", "because it holds each Actor's latest record for ever"),
-                        atLeast(
-                                "delete.retention.ms",
-                                TopicPlan.TOMBSTONE_RETENTION.toMillis(),
-                                "or a reader that was away could miss a deletion"),
+                        tombstoneRetention(),
                         // The open segment is never compacted, so these bound what a new reader has to skip.
                         tunable("segment.ms", Duration.ofHours(1).toMillis()),
                         tunable("segment.bytes", 64 << 20));
@@ -77,5 +74,14 @@ enum TopicKind {
                         exactly("cleanup.policy", "delete", "because a rejected record may have no key"),
                         tunable("retention.ms", Duration.ofDays(30).toMillis()));
         };
+    }
+
+    private Setting tombstoneRetention() {
+        long millis = TopicPlan.TOMBSTONE_RETENTION.toMillis();
+        // An edge reads the topic's own value and rebuilds to suit it. The resolver counts on the planned one.
+        return this == EFFECTIVE
+                ? atLeast("delete.retention.ms", millis, "or edges rebuild after short outages")
+                        .advised()
+                : atLeast("delete.retention.ms", millis, "or a resolver that was away could miss a deletion");
     }
 }

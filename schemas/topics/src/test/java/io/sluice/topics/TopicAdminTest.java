@@ -100,6 +100,16 @@ class TopicAdminTest {
         awaitOnlyFinding(false, "retention.ms=86400000");
     }
 
+    // K1
+    @Test
+    void aChangelogThatForgetsDeletionsEarlyIsFatal() throws Exception {
+        admin.create(1, null);
+
+        set(topics.resolverChangelog(), "delete.retention.ms", "1000");
+
+        awaitOnlyFinding(true, "delete.retention.ms=1000");
+    }
+
     @Test
     void anUntunedBrokerIsOnlyAWarning(@TempDir Path dir) {
         try (EmbeddedBroker untuned = EmbeddedBroker.start(dir, 0, EmbeddedBroker.KAFKA_DEFAULTS);
