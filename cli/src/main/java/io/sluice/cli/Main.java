@@ -5,11 +5,18 @@ import io.sluice.api.name.ActorName;
 import io.sluice.api.name.Uid;
 import io.sluice.cli.client.ActorCommand;
 import io.sluice.cli.client.ApplyCommand;
+import io.sluice.cli.client.CertCommand;
 import io.sluice.cli.client.GetCommand;
 import io.sluice.cli.client.ListCommand;
 import io.sluice.cli.client.PolicyCommand;
 import io.sluice.cli.client.WatchCommand;
+import io.sluice.cli.demo.DemoCommand;
+import io.sluice.cli.dev.DevCommand;
 import io.sluice.cli.flags.Values;
+import io.sluice.cli.role.EdgeCommand;
+import io.sluice.cli.role.EgressCommand;
+import io.sluice.cli.role.ResolverCommand;
+import io.sluice.cli.setup.TopicsCommand;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Objects;
@@ -30,9 +37,16 @@ import picocli.CommandLine.ScopeType;
         abbreviateSynopsis = true,
         usageHelpWidth = 100,
         subcommands = {
+            DemoCommand.class,
+            DevCommand.class,
+            ResolverCommand.class,
+            EdgeCommand.class,
+            EgressCommand.class,
+            TopicsCommand.class,
             ActorCommand.class,
             PolicyCommand.class,
             ApplyCommand.class,
+            CertCommand.class,
             GetCommand.class,
             ListCommand.class,
             WatchCommand.class

@@ -1,0 +1,34 @@
+# Needs JDK 17 or later, Maven 3.8 or later, and make 3.81 or later.
+MVN = mvn -B
+# The Kafka that tests run on: embedded or testcontainers.
+KAFKA = embedded
+# Runs a main class among the integration tests.
+HARNESS = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -Dsluice.home=. -Dlogback.configurationFile=.mvn/logback-test.xml \
+	-cp "integration-tests/target/test-classes:$$(cat integration-tests/target/classpath.txt)"
+
+.PHONY: build demo run test bench format clean
+
+build:
+	@echo "Building. The first time, Maven downloads Sluice's libraries."
+	@$(MVN) -q -Dmaven.test.skip=true -pl cli -am package
+
+demo: build
+	@bin/sluice demo
+
+run: build
+	@bin/sluice dev
+
+# From clean, because Error Prone sees only the files that are compiled.
+test:
+	$(MVN) --no-transfer-progress -Plint -Dsluice.test.kafka=$(KAFKA) clean package
+
+# ONLY=id,id picks rows.
+bench:
+	@$(MVN) -q -DskipTests package
+	@$(HARNESS) io.sluice.bench.Bench $(ONLY)
+
+format:
+	$(MVN) -q spotless:apply
+
+clean:
+	$(MVN) -q clean

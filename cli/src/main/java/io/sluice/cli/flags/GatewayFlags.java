@@ -1,0 +1,63 @@
+package io.sluice.cli.flags;
+
+import io.sluice.pep.client.ClientConfig;
+import io.sluice.pep.egress.EgressConfig;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How an egress gateway behaves, alone or in {@code dev}. */
+public final class GatewayFlags {
+    @Option(
+            names = "--hosts",
+            paramLabel = "FILE",
+            defaultValue = "${env:SLUICE_HOSTS}",
+            description = "A hosts file that is consulted before DNS.")
+    private @Nullable Path hostsFile;
+
+    @Option(
+            names = "--allow-upstream",
+            paramLabel = "CIDR",
+            split = ",",
+            defaultValue = "${env:SLUICE_ALLOW_UPSTREAM}",
+            description = "An exception to the refusal of loopback and link-local origins. May be repeated.")
+    private List<String> allowedUpstreams = new ArrayList<>();
+
+    @Option(
+            names = "--max-staleness",
+            paramLabel = "DURATION",
+            defaultValue = "${env:SLUICE_MAX_STALENESS}",
+            description = "Refuse requests and close tunnels when the view may be older than this (default: 60s).")
+    private @Nullable Duration maxStaleness;
+
+    @Option(
+            names = "--grant-wait",
+            paramLabel = "DURATION",
+            defaultValue = "${env:SLUICE_GRANT_WAIT}",
+            description = "How long a request with no policy waits for one to arrive (default: 1s).")
+    private @Nullable Duration grantWait;
+
+    @Option(
+            names = "--max-actors",
+            paramLabel = "N",
+            defaultValue = "${env:SLUICE_MAX_ACTORS}",
+            description = "How many Actors' policies to hold at once.")
+    private @Nullable Integer maxActors;
+
+    public ClientConfig applyTo(ClientConfig defaults) {
+        ClientConfig config = maxStaleness == null ? defaults : defaults.withMaxStaleness(maxStaleness);
+        config = grantWait == null ? config : config.withGrantWait(grantWait);
+        return maxActors == null ? config : config.withMaxEntries(maxActors);
+    }
+
+    public EgressConfig applyTo(EgressConfig defaults) {
+        EgressConfig config = hostsFile == null ? defaults : defaults.withHostsFile(hostsFile);
+        for (String cidr : allowedUpstreams) {
+            config = config.withAllowedUpstream(cidr);
+        }
+        return config;
+    }
+}
