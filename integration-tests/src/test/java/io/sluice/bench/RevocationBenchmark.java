@@ -1,0 +1,121 @@
+package io.sluice.bench;
+
+import com.google.common.math.Quantiles;
+import io.sluice.api.name.ActorName;
+import io.sluice.api.name.LogPosition;
+import io.sluice.bench.Bench.Row;
+import io.sluice.cli.demo.Download;
+import io.sluice.cli.demo.ScriptedActor;
+import io.sluice.harness.Deployment;
+import io.sluice.harness.Deployment.Role;
+import io.sluice.harness.KafkaProcess;
+import io.sluice.proto.substrate.EgressRule;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The time from when a revocation is due to be published until the Actor's client sees its tunnel reset.
+ *
+ * <p>A thousand tunnels stay open throughout. Each round opens as many again, and cuts those one by one, among a steady
+ * load of policy changes to other Actors. A tunnel that survives its revocation, or is cut without one, fails the run.
+ */
+final class RevocationBenchmark {
+    private static final int ACTORS = 100_000;
+    private static final int TUNNELS = 1000;
+    private static final int PARTITIONS = 4;
+    private static final long NANOS_PER_MUTATION = TimeUnit.SECONDS.toNanos(1) / 1000;
+    private static final int MUTATIONS_PER_REVOCATION = 20;
+    // After the handshakes, whose garbage and compilation would otherwise be charged to the first revocations.
+    private static final int SETTLING_MUTATIONS = 3000;
+    private static final int WARM_UP_ROUNDS = 3;
+    private static final int ROUNDS = 3;
+
+    private final Deployment sluice;
+    private final Role gateway;
+    private final List<EgressRule> rules;
+    private final List<ScriptedActor> actors;
+    private final Random random = new Random(1);
+
+    private RevocationBenchmark(Deployment sluice) throws InterruptedException {
+        this.sluice = sluice;
+        Role resolver = sluice.startResolver();
+        Role edge = sluice.startEdge();
+        gateway = sluice.startEgress(List.of(edge.address()));
+        Stream.of(resolver, edge, gateway).forEach(Role::awaitReady);
+        rules = sluice.origin().rules();
+        actors = IntStream.range(0, ACTORS)
+                .mapToObj(i -> new ScriptedActor(new ActorName("bench", "actor-" + i)))
+                .toList();
+        sluice.publish(edge, actors.stream().map(actor -> actor.runWith(rules)).toList());
+    }
+
+    static List<Row> run(Path dir, boolean tunedBroker, String suffix) throws Exception {
+        List<Double> medians = new ArrayList<>();
+        List<Double> tails = new ArrayList<>();
+        try (KafkaProcess kafka = new KafkaProcess(dir, tunedBroker);
+                Deployment sluice = new Deployment(dir, kafka.settings(), PARTITIONS, "")) {
+            RevocationBenchmark benchmark = new RevocationBenchmark(sluice);
+            List<Download> standing = benchmark.open(benchmark.actors.subList(0, TUNNELS));
+            for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
+                double[] millis = benchmark.round();
+                if (round >= 0) {
+                    medians.add(Quantiles.median().compute(millis));
+                    tails.add(Quantiles.percentiles().index(99).compute(millis));
+                }
+            }
+            if (standing.stream().anyMatch(download -> download.cutAtNanos().isDone())) {
+                throw new AssertionError("a tunnel ended without a revocation");
+            }
+        }
+        return List.of(
+                Row.medianOf("revoke-p50" + suffix, "ms", medians), Row.medianOf("revoke-p99" + suffix, "ms", tails));
+    }
+
+    private double[] round() throws Exception {
+        List<ScriptedActor> revoked = actors.subList(TUNNELS, 2 * TUNNELS);
+        List<ScriptedActor> others = actors.subList(2 * TUNNELS, ACTORS);
+        List<Download> downloads = open(revoked);
+        List<CompletableFuture<LogPosition>> sent = new ArrayList<>();
+        long[] dueNanos = new long[TUNNELS];
+
+        long due = System.nanoTime();
+        for (int i = -SETTLING_MUTATIONS; i < TUNNELS * MUTATIONS_PER_REVOCATION; i++) {
+            due += NANOS_PER_MUTATION;
+            while (System.nanoTime() - due < 0) {
+                LockSupport.parkNanos(due - System.nanoTime());
+            }
+            ScriptedActor actor = others.get(random.nextInt(others.size()));
+            if (i >= 0 && i % MUTATIONS_PER_REVOCATION == 0) {
+                actor = revoked.get(i / MUTATIONS_PER_REVOCATION);
+                dueNanos[i / MUTATIONS_PER_REVOCATION] = due;
+            }
+            sent.add(sluice.publisher().publish(actor.allow(rules)));
+        }
+
+        sent.forEach(CompletableFuture::join);
+        double[] millis = new double[TUNNELS];
+        for (int i = 0; i < TUNNELS; i++) {
+            millis[i] = (downloads.get(i).cutAtNanos().get(30, TimeUnit.SECONDS) - dueNanos[i]) / 1e6;
+            if (millis[i] <= 0) {
+                throw new AssertionError("a tunnel was cut before its revocation");
+            }
+        }
+        return millis;
+    }
+
+    private List<Download> open(List<ScriptedActor> owners) throws IOException {
+        List<Download> downloads = new ArrayList<>();
+        for (ScriptedActor actor : owners) {
+            downloads.add(new Download(sluice.hold(sluice.client(gateway, actor.identity()))));
+        }
+        return downloads;
+    }
+}

@@ -1,0 +1,238 @@
+package io.sluice.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.net.HostAndPort;
+import io.sluice.cli.demo.ActorClient;
+import io.sluice.cli.demo.Download;
+import io.sluice.cli.dev.DevFolder;
+import io.sluice.cli.dev.SampleOrigin;
+import io.sluice.harness.AdminPort;
+import io.sluice.harness.Outcome;
+import io.sluice.harness.Program;
+import io.sluice.tls.MutualTls;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The commands, as a user runs them against {@code sluice dev}. */
+class DevStackTest {
+    private static final String READY = "sluice actor suspend";
+
+    @TempDir
+    static Path dir;
+
+    private static DevFolder folder;
+    private static Program dev;
+    private static int starts;
+
+    @BeforeAll
+    static void start() {
+        folder = new DevFolder(dir.resolve("it's a dev folder"));
+        dev = startDev();
+        dev.awaitUntil(() -> dev.output().contains(READY));
+    }
+
+    @AfterAll
+    static void stop() {
+        dev.close();
+    }
+
+    @Test
+    void thePrintedCommandsStartADownloadAndCutIt() throws Exception {
+        assumeTrue(new ProcessBuilder("sh", "-c", "command -v curl").start().waitFor() == 0, "needs curl");
+        String pasted = dev.output()
+                .lines()
+                .filter(line -> line.startsWith("  "))
+                .collect(Collectors.joining("\n", "set -e\n", "\nwait $! || echo \"curl failed with $?\""));
+        ProcessBuilder shell = Program.withSluiceEnvironment(new ProcessBuilder("sh", "-c", pasted), "");
+
+        try (Program user = new Program(shell, dir.resolve("shell.log"))) {
+            int exitCode = user.awaitExit();
+
+            assertThat(user.output()).containsSubsequence("created", "resumed", "line 1", "curl failed with");
+            assertThat(exitCode).isZero();
+        }
+    }
+
+    @Test
+    void onlyARealChangeCutsATunnel() throws Exception {
+        ActorClient client = runningActor("test/steady");
+        Download download = new Download(client.get(origin(), true, "/stream"));
+        String generation = get("test/steady").path("generation").asText();
+
+        Path printed = Files.writeString(
+                dir.resolve("printed.yaml"),
+                sluice("policy", "get", "test/steady").succeeded());
+        sluice("policy", "set", "test/steady", "-f", printed.toString()).succeeded();
+        sluice("actor", "resume", "test/steady").succeeded();
+        assertThat(get("test/steady").path("generation").asText()).isNotEmpty().isEqualTo(generation);
+        assertGreeted(client);
+        assertThat(download.cutAtNanos()).isNotDone();
+
+        sluice("policy", "set", "test/steady", "--name", "extra", "-f", policy("extra.test"))
+                .succeeded();
+        assertThat(download.cutAtNanos()).succeedsWithin(Duration.ofSeconds(30));
+        assertGreeted(client);
+        assertThat(sluice("get", "test/steady").succeeded()).contains("extra.test", SampleOrigin.HOST);
+    }
+
+    @Test
+    void aBadFilePublishesNothing() throws Exception {
+        runningActor("test/guarded");
+        JsonNode before = get("test/guarded");
+        Path misspelt = Files.writeString(dir.resolve("misspelt.yaml"), "rules:\n- http: {hostname: [a.test]}\n");
+        Path halfBad = Files.writeString(dir.resolve("half.jsonl"), """
+                {"actor": "test/guarded", "state": "suspended"}
+                {"actor": "test/Bad", "state": "running"}
+                """);
+
+        sluice("policy", "set", "test/guarded", "-f", misspelt.toString()).failed(2, "misspelt.yaml", "hostname");
+        sluice("apply", "-f", halfBad.toString()).failed(2, "half.jsonl", "Bad");
+
+        sluice("actor", "resume", "test/guarded").succeeded();
+        assertThat(get("test/guarded")).isEqualTo(before);
+    }
+
+    @Test
+    void applyAndListHandleManyActors() throws Exception {
+        StringBuilder entries = new StringBuilder();
+        for (int i = 0; i < 500; i++) {
+            entries.append("{\"actor\": \"bulk/a").append(i).append("\", \"state\": \"running\"}\n");
+        }
+
+        sluice(
+                        "apply",
+                        "-f",
+                        Files.writeString(dir.resolve("bulk.jsonl"), entries).toString())
+                .succeeded();
+        sluice("actor", "delete", "bulk/a7").succeeded();
+
+        assertThat(sluice("list", "bulk").succeeded().lines().filter(line -> line.contains("bulk/a")))
+                .hasSize(499);
+        sluice("get", "bulk/a7").failed(1, "no Actor bulk/a7");
+    }
+
+    @Test
+    void watchShowsEachGenerationAndTheRemoval() throws Exception {
+        runningActor("test/watched");
+        List<String> arguments =
+                List.of("watch", "test/watched", "--dir", folder.root().toString());
+
+        try (Program watch = new Program(Program.sluice("", arguments), dir.resolve("watch.log"))) {
+            String first = get("test/watched").path("generation").asText();
+            watch.awaitUntil(() -> watch.output().contains(first));
+            sluice("policy", "set", "test/watched", "-f", policy("next.test")).succeeded();
+            watch.awaitUntil(() -> watch.output().contains("next.test"));
+            sluice("policy", "delete", "test/watched").succeeded();
+            watch.awaitUntil(() -> watch.output().contains("no policy"));
+        }
+    }
+
+    @Test
+    void nothingLost() throws Exception {
+        runningActor("test/durable");
+        JsonNode before = get("test/durable");
+        String roots = Files.readString(folder.roots());
+
+        dev.stop();
+        sluice("get", "test/durable").failed(3, "no dev stack is running");
+        start();
+
+        assertThat(Files.readString(folder.roots())).isEqualTo(roots);
+        assertThat(get("test/durable")).isEqualTo(before);
+        // The origin has moved to another random port.
+        sluice("policy", "set", "test/durable", "-f", folder.samplePolicy().toString())
+                .succeeded();
+        assertGreeted(clientOf("test/durable"));
+    }
+
+    @Test
+    void aSecondStackCannotTakeTheFolder() {
+        try (Program second = startDev()) {
+            assertThat(second.awaitExit()).isEqualTo(2);
+            assertThat(second.output()).contains("another `sluice dev` is using");
+        }
+        assertThat(new AdminPort(folder.endpoint("admin")).isReady()).isTrue();
+    }
+
+    @Test
+    void topicsChecksWhatDevCreated() {
+        assertThat(sluice("topics", "--check").succeeded()).contains("are ready");
+        sluice("topics", "--check", "--prefix", "absent").failed(1, "cannot run");
+        assertThat(sluice("topics", "--print").succeeded()).contains("sluice.effective", "cleanup.policy=compact");
+    }
+
+    @Test
+    void aRoleRefusesToStartUnprotected() {
+        List<String> edge = List.of("edge", "--bootstrap=127.0.0.1:1", "--admin=127.0.0.1:0");
+        List<String> withAllowList = new ArrayList<>(edge);
+        withAllowList.add("--allow-client=spiffe://a.test/b");
+
+        Outcome.of(edge).failed(2, "--allow-client");
+        Outcome.of(withAllowList).failed(2, "--tls-cert");
+    }
+
+    private static Program startDev() {
+        List<String> arguments =
+                List.of("dev", "--random-ports", "--dir", folder.root().toString());
+        return new Program(Program.sluice(Program.QUICK_START, arguments), dir.resolve("dev-" + starts++ + ".log"));
+    }
+
+    private static Outcome sluice(String... arguments) {
+        List<String> all = new ArrayList<>(List.of(arguments));
+        all.add("--dir=" + folder.root());
+        return Outcome.of(all);
+    }
+
+    private static JsonNode get(String actor) throws IOException {
+        return new ObjectMapper().readTree(sluice("get", actor, "--json").succeeded());
+    }
+
+    private static String policy(String host) throws IOException {
+        return Files.writeString(dir.resolve(host + ".yaml"), "rules: [{http: {hostnames: [" + host + "]}}]")
+                .toString();
+    }
+
+    private static ActorClient runningActor(String actor) throws IOException {
+        sluice("actor", "create", actor).succeeded();
+        sluice("policy", "set", actor, "-f", folder.samplePolicy().toString()).succeeded();
+        sluice("actor", "resume", actor).succeeded();
+        Files.writeString(bundle(actor), sluice("cert", actor).succeeded());
+        return clientOf(actor);
+    }
+
+    private static ActorClient clientOf(String actor) {
+        return new ActorClient(folder.endpoint("egress"), MutualTls.load(bundle(actor), folder.roots()));
+    }
+
+    private static Path bundle(String actor) {
+        return dir.resolve(actor.replace('/', '.') + ".pem");
+    }
+
+    private static HostAndPort origin() {
+        Matcher url = Pattern.compile("https://(\\S+)/stream").matcher(dev.output());
+        assertThat(url.find()).isTrue();
+        return HostAndPort.fromString(url.group(1));
+    }
+
+    private static void assertGreeted(ActorClient client) throws IOException {
+        try (Socket response = client.get(origin(), true, "/")) {
+            assertThat(ActorClient.readUntil("\n", response.getInputStream())).isEqualTo(SampleOrigin.GREETING);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package io.sluice.harness;
+
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+
+/** A child process with its output in a file. It can be stopped in each way that production does, and started again. */
+public final class Program implements AutoCloseable {
+    public static final Path HOME =
+            Path.of(System.getProperty("sluice.home")).toAbsolutePath().normalize();
+
+    /** For processes that live too briefly to gain from the optimizing compiler. */
+    public static final String QUICK_START = "-XX:TieredStopAtLevel=1 -Xmx768m";
+
+    private static final Duration PATIENCE = Duration.ofSeconds(120);
+
+    private final ProcessBuilder builder;
+    private final Path log;
+    private volatile Process process;
+
+    public Program(ProcessBuilder builder, Path log) {
+        this.builder = builder.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        this.log = log;
+        start();
+    }
+
+    /** The launcher as users run it, on this JDK, and deaf to any SLUICE_ variables of whoever runs the tests. */
+    public static ProcessBuilder sluice(String javaOptions, List<String> arguments) {
+        List<String> command =
+                new ArrayList<>(List.of(HOME.resolve("bin/sluice").toString()));
+        command.addAll(arguments);
+        return withSluiceEnvironment(new ProcessBuilder(command), javaOptions);
+    }
+
+    public static ProcessBuilder withSluiceEnvironment(ProcessBuilder builder, String javaOptions) {
+        builder.environment().keySet().removeIf(name -> name.startsWith("SLUICE_"));
+        builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        builder.environment().put("SLUICE_JAVA_OPTS", javaOptions);
+        return builder;
+    }
+
+    /** A main class on this JVM's class path. */
+    public static ProcessBuilder java(String javaOptions, Class<?> main, List<String> arguments) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(List.of(javaOptions.split(" ")));
+        command.add("-Dlogback.configurationFile=" + HOME.resolve(".mvn/logback-test.xml"));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        command.addAll(arguments);
+        return new ProcessBuilder(command);
+    }
+
+    public void start() {
+        try {
+            process = builder.start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Waits for {@code condition}, and fails with the output if the process ends first or it never holds. */
+    public void awaitUntil(Callable<Boolean> condition) {
+        try {
+            await().atMost(PATIENCE)
+                    .pollInterval(Duration.ofMillis(50))
+                    .failFast(() -> !process.isAlive())
+                    .until(condition);
+        } catch (RuntimeException e) {
+            throw new AssertionError(log.getFileName() + " says:\n" + output(), e);
+        }
+    }
+
+    public String output() {
+        try {
+            return Files.readString(log);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public ProcessHandle handle() {
+        return process.toHandle();
+    }
+
+    public int awaitExit() {
+        return process.onExit()
+                .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                .join()
+                .exitValue();
+    }
+
+    /** SIGTERM. */
+    public void stop() {
+        process.destroy();
+        awaitExit();
+    }
+
+    /** SIGKILL. */
+    @Override
+    public void close() {
+        process.descendants().forEach(ProcessHandle::destroyForcibly);
+        process.destroyForcibly();
+        awaitExit();
+    }
+}
