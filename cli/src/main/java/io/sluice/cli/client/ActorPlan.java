@@ -1,5 +1,7 @@
 package io.sluice.cli.client;
 
+import com.google.protobuf.CodedOutputStream;
+import io.sluice.proto.v1.EffectiveEgressPolicy;
 import com.google.protobuf.Timestamp;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.Limits;
@@ -38,6 +40,9 @@ import org.jspecify.annotations.Nullable;
  * part that a rejected record spoiled is never as intended: only a higher version mends it.
  */
 final class ActorPlan {
+    /** No less than the resolver stores beside a document's rules: its name, UID, times and version. */
+    private static final int MAX_DOCUMENT_OVERHEAD = 256;
+
     private final ActorName name;
     private final Set<String> deadUids;
     private final Map<String, DocumentChange> documents = new HashMap<>();
@@ -49,6 +54,7 @@ final class ActorPlan {
     /** Null when no lifecycle has arrived, or the latest is spoiled. */
     private @Nullable ActorState state;
 
+    /** Null unless the Actor is running. */
     private @Nullable Worker worker;
 
     /** Takes the default instance as {@code present} when the name is unknown. */
@@ -61,12 +67,9 @@ final class ActorPlan {
 
         LifecycleDescription lifecycle = present.getLifecycle();
         version = lifecycle.getVersion();
-        if (Directory.isDeleted(present)) {
-            state = ActorState.DELETED;
-        } else if (!lifecycle.getState().isEmpty() && !present.getRejection().getLifecycleSpoiled()) {
-            state = ActorState.valueOf(lifecycle.getState());
-        }
-        if (!lifecycle.getWorkerAddress().isEmpty()) {
+        ActorState stated = lifecycle.getState().isEmpty() ? null : ActorState.valueOf(lifecycle.getState());
+        state = present.getRejection().getLifecycleSpoiled() && stated != ActorState.DELETED ? null : stated;
+        if (stated != null && stated.isRunning() && !lifecycle.getWorkerAddress().isEmpty()) {
             worker = new Worker(lifecycle.getWorkerAddress(), lifecycle.getWorkerSpiffeId());
         }
         present.getDocumentsList().forEach(document -> documents.put(document.getName(), change(document)));
@@ -141,7 +144,7 @@ final class ActorPlan {
 
     private @Nullable Lifecycle enter(ActorState wanted, @Nullable String address) {
         Worker placed = wanted.isRunning() ? workerAt(address) : null;
-        if (wanted == state && (!wanted.isRunning() || Objects.equals(placed, worker))) {
+        if (wanted == state && Objects.equals(placed, worker)) {
             return null;
         }
         state = wanted;
@@ -151,9 +154,8 @@ final class ActorPlan {
 
     /** A running Actor keeps its worker, and what is known of that worker, unless it is given another. */
     private @Nullable Worker workerAt(@Nullable String address) {
-        Worker present = state != null && state.isRunning() ? worker : null;
-        if (address == null || (present != null && present.address().equals(address))) {
-            return present;
+        if (address == null || (worker != null && worker.address().equals(address))) {
+            return worker;
         }
         return new Worker(address, "");
     }
@@ -203,15 +205,16 @@ final class ActorPlan {
     private void requireFit() {
         long bytes = 0;
         for (DocumentChange document : documents.values()) {
+            bytes += MAX_DOCUMENT_OVERHEAD;
             for (EgressRule rule : document.rules()) {
-                bytes += rule.getSerializedSize();
+                bytes += CodedOutputStream.computeMessageSize(EffectiveEgressPolicy.RULES_FIELD_NUMBER, rule);
             }
         }
-        if (bytes > Limits.MAX_RECORD_BYTES) {
+        if (bytes > Limits.MAX_DOCUMENT_BYTES) {
             throw new InvalidInputException(
                     "",
                     "the documents of " + name + " would take " + bytes + " bytes together, and the limit is "
-                            + Limits.MAX_RECORD_BYTES);
+                            + Limits.MAX_DOCUMENT_BYTES);
         }
     }
 

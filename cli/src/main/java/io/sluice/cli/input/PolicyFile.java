@@ -52,9 +52,9 @@ public final class PolicyFile {
 
     private static void requireFit(List<EgressRule> rules) {
         int bytes = rules.stream().mapToInt(EgressRule::getSerializedSize).sum();
-        if (bytes > Limits.MAX_RECORD_BYTES) {
+        if (bytes > Limits.MAX_DOCUMENT_BYTES) {
             throw new InvalidInputException(
-                    "rules", "take " + bytes + " bytes when encoded, and the limit is " + Limits.MAX_RECORD_BYTES);
+                    "rules", "take " + bytes + " bytes when encoded, and the limit is " + Limits.MAX_DOCUMENT_BYTES);
         }
     }
 }

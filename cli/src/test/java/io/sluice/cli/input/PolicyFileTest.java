@@ -179,7 +179,7 @@ class PolicyFileTest {
                 .collect(joining());
 
         assertThat(faultIn("rules:\n" + rules.replaceFirst("\\*hosts", "&hosts [" + hosts + "]")))
-                .contains("rules: take", "the limit is 524288");
+                .contains("rules: take", "the limit is 507904");
         assertThat(faultIn("#".repeat(3_000_000))).isEqualTo("standard input: is larger than the limit of 2 MiB");
         assertThat(faultIn("rules: [{http: {hostnames: [" + "a".repeat(2_000_000) + "]}}]"))
                 .endsWith("must be at most 253 characters")

@@ -53,7 +53,7 @@ final class Effects {
             throw new InvalidInputException(
                     "credentialUri",
                     "must be written ate-secret://<provider>/<segment>/<segment>[/...], with no port, user, query,"
-                            + " fragment, % or empty segment");
+                            + " fragment, percent sign or empty segment");
         }
     }
 
