@@ -1,7 +1,6 @@
 package io.sluice.cli.client;
 
 import com.google.protobuf.CodedOutputStream;
-import io.sluice.proto.v1.EffectiveEgressPolicy;
 import com.google.protobuf.Timestamp;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.Limits;
@@ -21,6 +20,7 @@ import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.directory.DocumentDescription;
 import io.sluice.proto.directory.LifecycleDescription;
 import io.sluice.proto.substrate.EgressRule;
+import io.sluice.proto.v1.EffectiveEgressPolicy;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -69,7 +69,9 @@ final class ActorPlan {
         version = lifecycle.getVersion();
         ActorState stated = lifecycle.getState().isEmpty() ? null : ActorState.valueOf(lifecycle.getState());
         state = present.getRejection().getLifecycleSpoiled() && stated != ActorState.DELETED ? null : stated;
-        if (stated != null && stated.isRunning() && !lifecycle.getWorkerAddress().isEmpty()) {
+        if (stated != null
+                && stated.isRunning()
+                && !lifecycle.getWorkerAddress().isEmpty()) {
             worker = new Worker(lifecycle.getWorkerAddress(), lifecycle.getWorkerSpiffeId());
         }
         present.getDocumentsList().forEach(document -> documents.put(document.getName(), change(document)));

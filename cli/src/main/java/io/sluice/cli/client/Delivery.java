@@ -105,7 +105,7 @@ final class Delivery {
                     mutations.add(mutation);
                 }
             } catch (InvalidInputException e) {
-                throw new InvalidInputException(intent.place(), e.getMessage());
+                throw intent.place().isEmpty() ? e : CommandException.badInput(intent.place() + ": " + e.getMessage());
             }
         }
         return mutations;

@@ -1,5 +1,7 @@
 package io.sluice.cli.client;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.UncheckedExecutionException;
@@ -120,7 +122,7 @@ final class Directory implements AutoCloseable {
 
     private ActorDescription await(Future<DescribeActorResponse> response) {
         try {
-            return Futures.getUnchecked(response).getActor();
+            return requireNonNull(Futures.getUnchecked(response)).getActor();
         } catch (UncheckedExecutionException e) {
             throw unreachable(Status.fromThrowable(e));
         }

@@ -1,5 +1,7 @@
 package io.sluice.cli.client;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.sluice.api.name.ActorName;
@@ -28,7 +30,8 @@ record LogEnd(Map<Integer, Long> offsets) {
                 new ListOffsetsOptions().timeoutMs((int) Math.min(timeout.toMillis(), Integer.MAX_VALUE));
         try (Admin admin = Admin.create(kafka.clientConfig(Map.of(), Map.of()))) {
             Map<Integer, Long> offsets = new HashMap<>();
-            Futures.getUnchecked(admin.listOffsets(partitions, options).all())
+            requireNonNull(Futures.getUnchecked(
+                            admin.listOffsets(partitions, options).all()))
                     .forEach((partition, end) -> offsets.put(partition.partition(), end.offset()));
             return new LogEnd(offsets);
         } catch (UncheckedExecutionException e) {

@@ -166,7 +166,8 @@ class ActorPlanTest {
 
         Mutation mended = next(entry(null, RUNNING, Map.of("default", RULES), Set.of()));
 
-        assertThat(mended.lifecycle()).isEqualTo(new Lifecycle(6, RUNNING, new Worker("10.0.0.1", "spiffe://test/worker")));
+        assertThat(mended.lifecycle())
+                .isEqualTo(new Lifecycle(6, RUNNING, new Worker("10.0.0.1", "spiffe://test/worker")));
         assertThat(mended.documents()).extracting(DocumentChange::version).containsExactly(4L);
     }
 
