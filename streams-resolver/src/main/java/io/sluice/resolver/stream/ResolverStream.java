@@ -90,6 +90,7 @@ public final class ResolverStream implements AutoCloseable {
     }
 
     /** The other instance that a partition is assigned to, or null if it is this one or is not known. */
+    @SuppressWarnings("removal") // The deprecated method is still the only abstract one of StreamPartitioner.
     public @Nullable HostAndPort remoteOwner(int partition) {
         StreamPartitioner<Integer, Object> itself = (topic, key, value, count) -> Optional.of(Set.of(key));
         KeyQueryMetadata metadata = streams.queryMetadataForKey(storeName, partition, itself);

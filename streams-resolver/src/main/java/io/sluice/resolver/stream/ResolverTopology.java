@@ -65,6 +65,7 @@ record ResolverTopology(
         return topology;
     }
 
+    @SuppressWarnings("removal") // The deprecated method is still the only abstract one of StreamPartitioner.
     private static void addSink(Topology topology, String name, String topic) {
         Serializer<Outgoing> values = (unusedTopic, value) -> value.bytes();
         StreamPartitioner<byte[], Outgoing> partitioner =

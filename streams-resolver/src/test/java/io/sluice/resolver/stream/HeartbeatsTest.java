@@ -1,0 +1,28 @@
+package io.sluice.resolver.stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Clock;
+import org.apache.kafka.clients.producer.MockProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.junit.jupiter.api.Test;
+
+class HeartbeatsTest {
+    @Test
+    void heartbeatsDoNotPileUpAndResumeAfterAFailure() {
+        MockProducer<byte[], byte[]> producer =
+                new MockProducer<>(false, null, new ByteArraySerializer(), new ByteArraySerializer());
+        try (Heartbeats heartbeats = new Heartbeats(producer, "log", 2, Clock.systemUTC(), new SimpleMeterRegistry())) {
+            heartbeats.beat();
+            heartbeats.beat();
+            assertThat(producer.history()).extracting(ProducerRecord::partition).containsExactly(0, 1);
+
+            producer.errorNext(new TimeoutException());
+            heartbeats.beat();
+            assertThat(producer.history()).extracting(ProducerRecord::partition).containsExactly(0, 1, 0);
+        }
+    }
+}

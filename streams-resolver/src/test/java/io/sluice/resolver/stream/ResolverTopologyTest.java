@@ -1,0 +1,294 @@
+package io.sluice.resolver.stream;
+
+import static io.sluice.events.ActorState.DELETED;
+import static io.sluice.events.ActorState.SUSPENDED;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.collect.Iterators;
+import com.google.common.primitives.Ints;
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.sluice.api.Limits;
+import io.sluice.events.Mutation;
+import io.sluice.events.RegistryUnavailableException;
+import io.sluice.events.UnreadableMutationException;
+import io.sluice.proto.effective.EffectiveRecord;
+import io.sluice.proto.effective.Mark;
+import io.sluice.proto.state.Checkpoint;
+import io.sluice.resolver.Sample;
+import io.sluice.resolver.merge.Markers;
+import io.sluice.resolver.store.PartitionStatus;
+import io.sluice.topics.EffectiveTopic;
+import io.sluice.topics.Heartbeat;
+import io.sluice.topics.LogDescription;
+import io.sluice.topics.Topics;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.concurrent.CountDownLatch;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TestInputTopic;
+import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.test.TestRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ResolverTopologyTest {
+    private static final Topics TOPICS = Topics.DEFAULT;
+    private static final LogDescription LOG = new LogDescription("log-id", 1);
+
+    private final Sample actor = Sample.named("team/agent");
+    // A value on the log is an index into this list.
+    private final List<Mutation> values = new ArrayList<>();
+    private final CountDownLatch stopping = new CountDownLatch(1);
+    private final StreamMetrics metrics = StreamMetrics.in(new SimpleMeterRegistry());
+    private long now = Sample.START.toEpochMilli();
+    private int registryFailures;
+    private TopologyTestDriver driver;
+    private TestInputTopic<byte[], byte[]> log;
+
+    @BeforeEach
+    void start(@TempDir Path dir) {
+        Properties config = new Properties();
+        config.setProperty(StreamsConfig.STATE_DIR_CONFIG, dir.toString());
+        ResolverTopology topology = new ResolverTopology(
+                TOPICS, LOG, () -> (topic, value) -> decode(value), List.of(new PartitionStatus()), stopping, metrics);
+        driver = new TopologyTestDriver(topology.build(), config);
+        log = driver.createInputTopic(TOPICS.actorMutations(), new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    @AfterEach
+    void stop() {
+        driver.close();
+    }
+
+    @Test
+    void everyRecordMovesThePositionButOnlyAChangeWritesTheActor() {
+        publish(actor.granted("a.test"));
+        publish(actor.granted("a.test"));
+        publish(actor.state(2, SUSPENDED));
+        publish(actor.state(3, DELETED));
+
+        assertThat(effective()).containsExactly("1 team/agent [a.test]", "2 mark 0", "3 team/agent gone", "4 mark 0");
+        assertThat(metrics.applied().count()).isEqualTo(3);
+        assertThat(metrics.unchanged().count()).isEqualTo(1);
+    }
+
+    @Test
+    void aMarkIsTheOldestOfTheSourcesLatestHeartbeats() {
+        beat("bridge", 100);
+        beat(Heartbeat.RESOLVER, 200);
+        beat("bridge", 300);
+        beat(Heartbeat.RESOLVER, 150);
+
+        assertThat(effective()).containsExactly("1 mark 0", "2 mark 100", "3 mark 200", "4 mark 200");
+    }
+
+    @Test
+    void aMarkNamesItsLogAndNeverPassesLogTime() throws InvalidProtocolBufferException {
+        beat(Heartbeat.RESOLVER, now + 60_000);
+
+        assertThat(Mark.parseFrom(read(TOPICS.effective()).get(0).value()))
+                .isEqualTo(Mark.newBuilder()
+                        .setLogId("log-id")
+                        .setPartitionCount(1)
+                        .setCompleteUntilMillis(now)
+                        .build());
+    }
+
+    @Test
+    void theNumberOfSourcesIsLimited() {
+        for (int i = 0; i < Completeness.MAX_SOURCES; i++) {
+            beat("source-" + i, now);
+        }
+
+        assertThat(rejected()).containsExactly("0:31 key: heartbeat: there are already 32 sources");
+    }
+
+    @Test
+    void timeAloneWritesNothing() {
+        publish(actor.granted("a.test"));
+        publish(actor.state(2, DELETED));
+        read(TOPICS.effective());
+        int entries = storeSize();
+
+        driver.advanceWallClockTime(Duration.ofDays(30));
+
+        assertThat(effective()).isEmpty();
+        assertThat(storeSize()).isEqualTo(entries);
+    }
+
+    @Test
+    void heartbeatsSweepExpiredMarkersAndSpareTheirNamesakes() {
+        Sample reused = Sample.named("team/reused");
+        publish(actor.state(1, DELETED));
+        publish(reused.state(1, DELETED));
+        publish(reused.namesake("second", 1).granted("a.test"));
+        log.pipeInput(bytes("team/unknown"), bytes("garbage"), now);
+
+        now += Markers.LIFETIME.toMillis();
+        beat(Heartbeat.RESOLVER, now);
+        assertThat(store().get(Bytes.wrap(actor.name().key()))).isNotNull();
+
+        now += 1;
+        beat(Heartbeat.RESOLVER, now);
+        assertThat(store().get(Bytes.wrap(reused.name().key()))).isNotNull();
+        assertThat(storeSize()).as("the namesake and the checkpoint").isEqualTo(2);
+    }
+
+    // K6: each kind of unreadable value is copied with its offset, and denies only its own Actor.
+    @Test
+    void anUnreadableValueRevokesItsActorAndNoOther() {
+        List.of("team/a", "team/b", "team/c")
+                .forEach(name -> publish(Sample.named(name).granted("a.test")));
+        read(TOPICS.effective());
+
+        log.pipeInput(bytes("team/a"), bytes("garbage"), now);
+        log.pipeInput(bytes("team/b"), null, now);
+        log.pipeInput(bytes("team/c"), encode(actor.granted("a.test")), now);
+        publish(actor.granted("b.test"));
+
+        assertThat(effective())
+                .containsExactly("4 team/a gone", "5 team/b gone", "6 team/c gone", "7 team/agent [b.test]");
+        assertThat(rejected())
+                .containsExactly(
+                        "0:3 value: not a mutation",
+                        "0:4 value: is missing; to delete an Actor, publish the state DELETED",
+                        "0:5 value: is about team/agent, but its key is team/c");
+    }
+
+    @Test
+    void anUnreadableKeyIsCountedAndTouchesNoActor() {
+        log.pipeInput(null, encode(actor.granted("a.test")), now);
+        log.pipeInput(bytes("No Name"), bytes("garbage"), now);
+        log.pipeInput(bytes("~heartbeat/resolver"), null, now);
+
+        assertThat(effective()).containsExactly("1 mark 0", "2 mark 0", "3 mark 0");
+        assertThat(metrics.unattributed().count()).isEqualTo(3);
+        assertThat(storeSize()).isZero();
+    }
+
+    @Test
+    void aRejectedRecordIsCopiedUnlessItIsTooLargeToWrite() {
+        log.pipeInput(actor.name().key(), bytes("garbage"), now);
+        log.pipeInput(actor.name().key(), new byte[Limits.MAX_RECORD_BYTES + 1], now);
+
+        assertThat(read(TOPICS.rejected())).extracting(TestRecord::value).containsExactly(bytes("garbage"), null);
+    }
+
+    @Test
+    void aRegistryOutageIsWaitedOut() {
+        registryFailures = 2;
+        publish(actor.granted("a.test"));
+
+        assertThat(effective()).containsExactly("1 team/agent [a.test]");
+        assertThat(rejected()).isEmpty();
+        assertThat(metrics.registryRetries().count()).isEqualTo(2);
+    }
+
+    @Test
+    void stoppingDuringARegistryOutageLeavesTheRecordUnprocessed() {
+        registryFailures = Integer.MAX_VALUE;
+        stopping.countDown();
+
+        assertThatThrownBy(() -> publish(actor.granted("a.test")))
+                .hasRootCauseInstanceOf(RegistryUnavailableException.class);
+        assertThat(effective()).isEmpty();
+    }
+
+    // K2 and K5: state is never carried over to another log, or to another placement of Actors.
+    @Test
+    void stateFromAnotherLogOrPartitionCountIsRefused() {
+        Checkpoint saved = new Completeness(LOG, "log", null).checkpoint();
+
+        assertThatThrownBy(() -> new Completeness(new LogDescription("other", 1), "log", saved))
+                .hasMessageContaining("log was recreated");
+        assertThatThrownBy(() -> new Completeness(new LogDescription("log-id", 2), "log", saved))
+                .hasMessage("log has 2 partitions, but the resolver's state was built from 1");
+    }
+
+    private void publish(Mutation mutation) {
+        log.pipeInput(mutation.actor().name().key(), encode(mutation), now);
+    }
+
+    private void beat(String source, long time) {
+        ProducerRecord<byte[], byte[]> record = new Heartbeat(source, time).toRecord(TOPICS.actorMutations(), 0);
+        log.pipeInput(new TestRecord<>(record.key(), record.value(), record.headers(), now));
+    }
+
+    private byte[] encode(Mutation mutation) {
+        values.add(mutation);
+        return Ints.toByteArray(values.size() - 1);
+    }
+
+    private Mutation decode(byte[] value) {
+        if (value.length != Integer.BYTES) {
+            throw new UnreadableMutationException("not a mutation");
+        }
+        if (registryFailures-- > 0) {
+            throw new RegistryUnavailableException("no answer");
+        }
+        return values.get(Ints.fromByteArray(value));
+    }
+
+    private List<String> effective() {
+        return read(TOPICS.effective()).stream()
+                .map(record -> EffectiveTopic.position(record.headers()) + " " + describe(record))
+                .toList();
+    }
+
+    private static String describe(TestRecord<byte[], byte[]> record) {
+        try {
+            if (EffectiveTopic.isMarkKey(record.key())) {
+                return "mark " + Mark.parseFrom(record.value()).getCompleteUntilMillis();
+            }
+            return new String(record.key(), UTF_8) + " "
+                    + (record.value() == null
+                            ? "gone"
+                            : Sample.hosts(Sample.rulesOf(EffectiveRecord.parseFrom(record.value()))));
+        } catch (InvalidProtocolBufferException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private List<String> rejected() {
+        return read(TOPICS.rejected()).stream()
+                .map(record -> header(record, Outputs.ORIGIN_HEADER) + " " + header(record, Outputs.REASON_HEADER))
+                .toList();
+    }
+
+    private List<TestRecord<byte[], byte[]>> read(String topic) {
+        return driver.createOutputTopic(topic, new ByteArrayDeserializer(), new ByteArrayDeserializer())
+                .readRecordsToList();
+    }
+
+    private KeyValueStore<Bytes, byte[]> store() {
+        return driver.getKeyValueStore(TOPICS.resolverStore());
+    }
+
+    private int storeSize() {
+        try (KeyValueIterator<Bytes, byte[]> entries = store().all()) {
+            return Iterators.size(entries);
+        }
+    }
+
+    private static String header(TestRecord<byte[], byte[]> record, String name) {
+        return new String(record.headers().lastHeader(name).value(), UTF_8);
+    }
+
+    private static byte[] bytes(String text) {
+        return text.getBytes(UTF_8);
+    }
+}
