@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 /** Makes the mutations of one Actor. Its documents have one {@code http} rule for each host. */
 public record Sample(ActorIdentity identity, Instant createdAt, Instant madeAt) {
     /** Recent enough that a real broker's log time does not make these mutations late. */
+    @SuppressWarnings("TimeInStaticInitializer") // Any time of this run will do, as long as it stays the same.
     public static final Instant START = Instant.now().truncatedTo(ChronoUnit.SECONDS);
 
     public static final String INVALID_HOST = "Not A Host";

@@ -109,6 +109,9 @@ record ResolverTopology(
         public void process(Record<byte[], byte[]> record) {
             long offset = requireNonNull(context).recordMetadata().orElseThrow().offset();
             requireNonNull(processor).process(record, new Arrival(offset, record.timestamp()));
+            if (PolledBatch.ofThisThread().finishRecord()) {
+                context.commit();
+            }
         }
 
         @Override

@@ -1,6 +1,7 @@
 package io.sluice.resolver.stream;
 
 import io.sluice.resolver.store.PartitionStatus;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -8,6 +9,7 @@ import java.util.Set;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -17,7 +19,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.KafkaClientSupplier;
 
-/** The clients that Kafka Streams runs on, with hooks for two things it does not tell: commits, and skipped input. */
+/** The clients that Kafka Streams runs on, with hooks for what it does not tell: polls, commits and skipped input. */
 final class StreamClients implements KafkaClientSupplier {
     private final List<PartitionStatus> partitions;
 
@@ -89,6 +91,13 @@ final class StreamClients implements KafkaClientSupplier {
     private static final class WholeLogConsumer extends KafkaConsumer<byte[], byte[]> {
         WholeLogConsumer(Map<String, Object> config) {
             super(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        }
+
+        @Override
+        public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+            ConsumerRecords<byte[], byte[]> records = super.poll(timeout);
+            PolledBatch.ofThisThread().start(records.count());
+            return records;
         }
 
         @Override

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 class OrderIndependenceTest {
     private static final int HISTORIES = 1500;
     private static final int ORDERS = 4;
+    private static final List<ActorState> STATES = List.of(ActorState.values());
     private static final String INVALID_WORKER = "not an address";
 
     /** What gateways can tell apart, other than the generation. */
@@ -145,9 +146,7 @@ class OrderIndependenceTest {
     }
 
     private static Lifecycle lifecycle(int version, Random random) {
-        ActorState state = random.nextBoolean()
-                ? ActorState.RUNNING
-                : ActorState.values()[random.nextInt(ActorState.values().length)];
+        ActorState state = random.nextBoolean() ? ActorState.RUNNING : STATES.get(random.nextInt(STATES.size()));
         String address = random.nextInt(15) == 0 ? INVALID_WORKER : "10.0.0." + random.nextInt(2);
         return new Lifecycle(version, state, random.nextInt(3) == 0 ? null : new Worker(address, ""));
     }
