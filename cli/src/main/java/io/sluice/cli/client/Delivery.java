@@ -44,7 +44,7 @@ final class Delivery {
     private static final String SOURCE = "cli";
 
     /** The timeout applies to each batch, so that a large apply fails for standing still and not for being large. */
-    private static final int BATCH = 10_000;
+    private static final int BATCH = 2_000;
 
     /** With more Actors than this, one listing of the rejected ones costs less than asking about each. */
     private static final int MAX_CHECKED_SINGLY = 1000;
