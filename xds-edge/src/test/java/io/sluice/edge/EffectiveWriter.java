@@ -138,6 +138,7 @@ final class EffectiveWriter implements AutoCloseable {
             });
         }
         set("delete.retention.ms", String.valueOf(Duration.ofDays(1).toMillis()));
+        set("min.compaction.lag.ms", String.valueOf(Duration.ofMinutes(1).toMillis()));
     }
 
     @Override

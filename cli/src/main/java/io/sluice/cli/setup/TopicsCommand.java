@@ -77,6 +77,9 @@ public final class TopicsCommand implements Runnable {
                 throw CommandException.no("Sluice cannot run on the topics of " + kafka);
             }
         }
+        if (!MutationSchemas.isRegistered(kafka.properties(), kafka.topics().actorMutations())) {
+            throw CommandException.no("the registry lacks this release's schema; `sluice topics` registers it");
+        }
         out.println("The topics of " + kafka + " are ready.");
     }
 }

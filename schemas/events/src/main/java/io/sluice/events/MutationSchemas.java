@@ -21,9 +21,9 @@ public final class MutationSchemas {
         return new RegistryClient(RegistrySettings.parse(config)).register(topic, ACTOR_MUTATION);
     }
 
-    /** Returns the schema's ID, and throws {@link RegistryUnavailableException} if it is not registered. */
-    public static int lookUp(Map<String, ?> config, String topic) {
-        return new RegistryClient(RegistrySettings.parse(config)).lookUp(topic, ACTOR_MUTATION);
+    /** Whether the registry holds this release's schema for {@code topic}. */
+    public static boolean isRegistered(Map<String, ?> config, String topic) {
+        return new RegistryClient(RegistrySettings.parse(config)).has(topic, ACTOR_MUTATION);
     }
 
     private static Schema load(String resource) {

@@ -70,22 +70,32 @@ final class RegistryClient {
 
     /** The ID of {@code schema} as the value of {@code topic}, which must be registered already. */
     int lookUp(String topic, Schema schema) {
-        return id("look up", topic, "", schema);
+        return require(topic, post("look up", topic, "", schema));
+    }
+
+    boolean has(String topic, Schema schema) {
+        return post("look up", topic, "", schema) != null;
     }
 
     int register(String topic, Schema schema) {
-        return id("register", topic, "/versions", schema);
+        return require(topic, post("register", topic, "/versions", schema));
     }
 
-    private int id(String verb, String topic, String pathSuffix, Schema schema) {
-        String subject = topic + "-value";
-        String path = "/subjects/" + URLEncoder.encode(subject, UTF_8) + pathSuffix;
-        JsonNode id = call(verb + " the schema of " + subject, path, schema, "id");
+    private @Nullable JsonNode post(String verb, String topic, String pathSuffix, Schema schema) {
+        String path = "/subjects/" + URLEncoder.encode(subject(topic), UTF_8) + pathSuffix;
+        return call(verb + " the schema of " + subject(topic), path, schema, "id");
+    }
+
+    private static int require(String topic, @Nullable JsonNode id) {
         if (id == null) {
-            throw new RegistryUnavailableException(
-                    "the schema registry lacks this release's schema under " + subject + "; run `sluice topics`");
+            throw new RegistryUnavailableException("the schema registry lacks this release's schema under "
+                    + subject(topic) + "; run `sluice topics`");
         }
         return id.asInt();
+    }
+
+    private static String subject(String topic) {
+        return topic + "-value";
     }
 
     /** Returns one field of the answer, or null if a server says that there is no such thing and no other has it. */

@@ -176,7 +176,7 @@ class SerdeTest {
                 "schema.registry.ssl.truststore.location",
                 roots.toString());
 
-        assertThat(MutationSchemas.lookUp(trusting, TOPIC)).isEqualTo(42);
+        assertThat(MutationSchemas.register(trusting, TOPIC)).isEqualTo(42);
         assertOutage(Map.of(URL, url), "SSLHandshakeException");
     }
 

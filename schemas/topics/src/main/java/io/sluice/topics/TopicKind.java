@@ -41,6 +41,12 @@ enum TopicKind {
 
     List<Setting> settings(int replicationFactor) {
         List<Setting> settings = new ArrayList<>(ownSettings());
+        if (this == EFFECTIVE) {
+            settings.add(atLeast(
+                    "min.compaction.lag.ms",
+                    Duration.ofMinutes(1).toMillis(),
+                    "or an edge that is a little behind could pass over a change that it has yet to see replaced"));
+        }
         // A rejected record is a whole record of the log, and its reason besides.
         int messageBytes = this == REJECTED ? 2 * MESSAGE_BYTES : MESSAGE_BYTES;
         settings.add(atLeast("max.message.bytes", messageBytes, "or the largest records would be refused"));
