@@ -56,7 +56,7 @@ final class ActorTunnel {
     /** The policy to decide by. A revocation counts from the moment it is known, before its cut reaches this loop. */
     CompiledPolicy policy() throws DeniedException {
         if (!lease.isValid()) {
-            throw revoked();
+            throw resetAsRevoked();
         }
         return lease.policy();
     }
@@ -73,13 +73,13 @@ final class ActorTunnel {
                     recordDenied(stage, denial);
                 }
                 connected.setFailure(attempt.cause());
-            } else if (lease.isValid() && actorSide.isOpen()) {
+            } else if (lease.isValid()) {
                 track(attempt.getNow());
                 recordAllowed(stage, host);
                 connected.setSuccess(attempt.getNow());
             } else {
                 attempt.getNow().reset();
-                connected.setFailure(recordDenied(stage, revoked()));
+                connected.setFailure(recordDenied(stage, resetAsRevoked()));
             }
         });
         return connected;
@@ -139,7 +139,9 @@ final class ActorTunnel {
         List.copyOf(open).forEach(Tunnel::reset);
     }
 
-    private static DeniedException revoked() {
+    /** Resets ahead of the cut that is on its way, because a denial could end the tunnel cleanly before it came. */
+    private DeniedException resetAsRevoked() {
+        resetAll();
         return new DeniedException(Denial.REVOKED, "the policy that opened this tunnel is no longer in force");
     }
 }

@@ -67,7 +67,7 @@ final class Admitter implements TlsListener.Acceptor {
         try {
             return config.actorCertificates().identity(chain.get(0));
         } catch (InvalidInputException e) {
-            throw new DeniedException(Denial.CERTIFICATE, e.getMessage());
+            throw new DeniedException(Denial.CERTIFICATE, e.field() + ": " + e.reason());
         }
     }
 

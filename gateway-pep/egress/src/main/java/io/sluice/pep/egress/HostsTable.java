@@ -1,14 +1,14 @@
 package io.sluice.pep.egress;
 
 import static io.sluice.api.InvalidInputException.quote;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableListMultimap;
 import io.netty.resolver.HostsFileEntriesProvider;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.rule.Host;
 import java.io.IOException;
-import java.io.Reader;
+import java.io.StringReader;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +18,8 @@ import java.util.Map;
 /** The addresses that the operator has fixed for some names. Immutable. */
 final class HostsTable {
     static final HostsTable EMPTY = new HostsTable(ImmutableListMultimap.of());
+
+    private static final CharMatcher BYTE_ORDER_MARK = CharMatcher.is('\uFEFF');
 
     private final ImmutableListMultimap<Host, InetAddress> entries;
 
@@ -36,8 +38,9 @@ final class HostsTable {
     HostsTable withFile(Path file) {
         HostsFileEntriesProvider parsed;
         // Given a File, Netty would take a missing one for an empty one.
-        try (Reader text = Files.newBufferedReader(file, UTF_8)) {
-            parsed = HostsFileEntriesProvider.parser().parse(text);
+        try {
+            String text = BYTE_ORDER_MARK.trimLeadingFrom(Files.readString(file));
+            parsed = HostsFileEntriesProvider.parser().parse(new StringReader(text));
         } catch (IOException e) {
             throw new InvalidInputException(
                     "hosts",

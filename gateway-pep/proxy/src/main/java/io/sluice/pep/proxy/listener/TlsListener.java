@@ -46,7 +46,11 @@ public final class TlsListener implements AutoCloseable {
         this.server = server;
     }
 
-    /** @throws UncheckedIOException if the address cannot be bound */
+    /**
+     * Listens before it returns.
+     *
+     * @throws UncheckedIOException if the address cannot be bound
+     */
     public static TlsListener bind(
             InetSocketAddress address,
             EventLoopGroup loops,
