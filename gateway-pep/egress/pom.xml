@@ -50,6 +50,45 @@
           </rules>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <excludedGroups>bounded-memory</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <id>jdk-tls-and-nio</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>portable</groups>
+              <reportNameSuffix>portable</reportNameSuffix>
+              <systemPropertyVariables>
+                <io.netty.transport.noNative>true</io.netty.transport.noNative>
+                <io.netty.handler.ssl.noOpenSsl>true</io.netty.handler.ssl.noOpenSsl>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+          <execution>
+            <id>bounded-memory</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>bounded-memory</groups>
+              <!-- With the optimizing compiler, since only it gives the test's TLS client hardware AES. -->
+              <argLine>-Xmx128m -XX:MaxDirectMemorySize=64m -XX:+UseSerialGC</argLine>
+              <systemPropertyVariables>
+                <io.netty.leakDetection.acquireAndReleaseOnly>true</io.netty.leakDetection.acquireAndReleaseOnly>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

@@ -1,0 +1,108 @@
+package io.sluice.pep.egress;
+
+import io.sluice.api.name.ActorIdentity;
+import io.sluice.api.name.Generation;
+import io.sluice.api.rule.CompiledPolicy;
+import io.sluice.pep.client.Admission;
+import io.sluice.pep.client.Lease;
+import io.sluice.pep.client.PolicySource;
+import io.sluice.pep.client.Refusal;
+import io.sluice.pep.client.Revocation;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+
+/** Gives every Actor the same answer, which the test can change, delay or revoke. */
+final class FakePolicies implements PolicySource {
+    final List<ActorIdentity> askedAbout = new CopyOnWriteArrayList<>();
+
+    /** Leases that the gateway has not closed, revoked ones too. */
+    final Set<FakeLease> held = ConcurrentHashMap.newKeySet();
+
+    private CompiledPolicy policy;
+    private Refusal refusal = Refusal.NO_POLICY;
+    private CompletableFuture<Void> answering = CompletableFuture.completedFuture(null);
+
+    synchronized void grant(String rules) {
+        policy = RuleNotation.compile(rules);
+    }
+
+    synchronized void refuse(Refusal answer) {
+        policy = null;
+        refusal = answer;
+    }
+
+    /** Answers wait until the returned future is completed. */
+    synchronized CompletableFuture<Void> delayAnswers() {
+        answering = new CompletableFuture<>();
+        return answering;
+    }
+
+    /** Ends the leases without telling their holders, as in the instant before the callbacks run. */
+    synchronized void invalidate() {
+        held.forEach(lease -> lease.valid = false);
+    }
+
+    synchronized void revoke(Revocation cause) {
+        invalidate();
+        for (FakeLease lease : held) {
+            if (!lease.told) {
+                lease.told = true;
+                lease.onRevoked.accept(cause);
+            }
+        }
+    }
+
+    @Override
+    public synchronized CompletableFuture<Admission> acquire(ActorIdentity actor, Consumer<Revocation> onRevoked) {
+        Admission admission = policy == null ? refusal : new FakeLease(actor, policy, onRevoked);
+        if (admission instanceof FakeLease lease) {
+            held.add(lease);
+        }
+        askedAbout.add(actor);
+        return answering.thenApply(ready -> admission);
+    }
+
+    final class FakeLease implements Lease {
+        private final ActorIdentity actor;
+        private final CompiledPolicy granted;
+        private final Consumer<Revocation> onRevoked;
+        private volatile boolean valid = true;
+        private boolean told;
+
+        FakeLease(ActorIdentity actor, CompiledPolicy granted, Consumer<Revocation> onRevoked) {
+            this.actor = actor;
+            this.granted = granted;
+            this.onRevoked = onRevoked;
+        }
+
+        @Override
+        public ActorIdentity actor() {
+            return actor;
+        }
+
+        @Override
+        public Generation generation() {
+            return new Generation("g1");
+        }
+
+        @Override
+        public CompiledPolicy policy() {
+            return granted;
+        }
+
+        @Override
+        public boolean isValid() {
+            return valid;
+        }
+
+        @Override
+        public void close() {
+            valid = false;
+            held.remove(this);
+        }
+    }
+}
