@@ -1,9 +1,11 @@
 package io.sluice.bench;
 
 import com.google.common.math.Quantiles;
+import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.ActorName;
 import io.sluice.api.name.LogPosition;
 import io.sluice.bench.Bench.Row;
+import io.sluice.cli.demo.ActorClient;
 import io.sluice.cli.demo.Download;
 import io.sluice.cli.demo.ScriptedActor;
 import io.sluice.harness.Deployment;
@@ -11,11 +13,15 @@ import io.sluice.harness.Deployment.Role;
 import io.sluice.harness.KafkaProcess;
 import io.sluice.proto.substrate.EgressRule;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -42,6 +48,7 @@ final class RevocationBenchmark {
     private final Role gateway;
     private final List<EgressRule> rules;
     private final List<ScriptedActor> actors;
+    private final Map<ActorIdentity, ActorClient> clients = new ConcurrentHashMap<>();
     private final Random random = new Random(1);
 
     private RevocationBenchmark(Deployment sluice) throws InterruptedException {
@@ -66,9 +73,13 @@ final class RevocationBenchmark {
             List<Download> standing = benchmark.open(benchmark.actors.subList(0, TUNNELS));
             for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
                 double[] millis = benchmark.round();
+                double median = Quantiles.median().compute(millis);
+                double tail = Quantiles.percentiles().index(99).compute(millis);
+                System.err.printf(
+                        Locale.ROOT, "%s: p50 %.1f ms, p99 %.1f ms%n", round < 0 ? "warm-up" : "round", median, tail);
                 if (round >= 0) {
-                    medians.add(Quantiles.median().compute(millis));
-                    tails.add(Quantiles.percentiles().index(99).compute(millis));
+                    medians.add(median);
+                    tails.add(tail);
                 }
             }
             if (standing.stream().anyMatch(download -> download.cutAtNanos().isDone())) {
@@ -111,11 +122,16 @@ final class RevocationBenchmark {
         return millis;
     }
 
-    private List<Download> open(List<ScriptedActor> owners) throws IOException {
-        List<Download> downloads = new ArrayList<>();
-        for (ScriptedActor actor : owners) {
-            downloads.add(new Download(sluice.hold(sluice.client(gateway, actor.identity()))));
+    private List<Download> open(List<ScriptedActor> owners) {
+        return owners.parallelStream().map(this::open).toList();
+    }
+
+    private Download open(ScriptedActor owner) {
+        try {
+            return new Download(
+                    sluice.hold(clients.computeIfAbsent(owner.identity(), actor -> sluice.client(gateway, actor))));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
-        return downloads;
     }
 }
