@@ -24,8 +24,9 @@ final class ReloadingFile<T> implements Supplier<T> {
     private final Function<Path, T> reader;
     private final AtomicLong checkedAtNanos = new AtomicLong(System.nanoTime());
     private volatile T value;
-    // Guarded by this.
+    // Both guarded by this.
     private Stamp stamp;
+    private @Nullable Stamp warnedOf;
 
     private record Stamp(@Nullable Object inode, @Nullable FileTime modified, long size) {
         static Stamp of(Path file) {
@@ -62,12 +63,17 @@ final class ReloadingFile<T> implements Supplier<T> {
         if (current.equals(stamp)) {
             return;
         }
-        stamp = current;
         try {
             value = reader.apply(file);
+            // Only now, so that a read which failed for want of a file descriptor, say, is tried again.
+            stamp = current;
             LoggerFactory.getLogger(ReloadingFile.class).info("Reloaded {}", file);
         } catch (InvalidInputException e) {
-            LoggerFactory.getLogger(ReloadingFile.class).warn("Keeping the previous contents of {}", e.getMessage());
+            if (!current.equals(warnedOf)) {
+                warnedOf = current;
+                LoggerFactory.getLogger(ReloadingFile.class)
+                        .warn("Keeping the previous contents of {}", e.getMessage());
+            }
         }
     }
 }
