@@ -1,5 +1,7 @@
 package io.sluice.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.net.HostAndPort;
 import io.sluice.api.name.ActorName;
 import io.sluice.api.name.Uid;
@@ -9,6 +11,7 @@ import io.sluice.cli.client.CertCommand;
 import io.sluice.cli.client.GetCommand;
 import io.sluice.cli.client.ListCommand;
 import io.sluice.cli.client.PolicyCommand;
+import io.sluice.cli.client.RejectedCommand;
 import io.sluice.cli.client.WatchCommand;
 import io.sluice.cli.demo.DemoCommand;
 import io.sluice.cli.dev.DevCommand;
@@ -17,6 +20,9 @@ import io.sluice.cli.role.EdgeCommand;
 import io.sluice.cli.role.EgressCommand;
 import io.sluice.cli.role.ResolverCommand;
 import io.sluice.cli.setup.TopicsCommand;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintWriter;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Objects;
@@ -49,6 +55,7 @@ import picocli.CommandLine.ScopeType;
             CertCommand.class,
             GetCommand.class,
             ListCommand.class,
+            RejectedCommand.class,
             WatchCommand.class
         })
 public final class Main {
@@ -57,7 +64,14 @@ public final class Main {
     public static void main(String[] args) {
         // gRPC logs through java.util.logging, whose default handler would write among a command's output.
         LogManager.getLogManager().reset();
-        System.exit(commandLine().execute(args));
+        // Not System.out, which keeps its errors to itself: output cut short by a full disk must not pass for whole.
+        PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
+        CommandLine command = commandLine().setOut(out);
+        int exitCode = command.execute(args);
+        if (out.checkError() && exitCode == 0) {
+            exitCode = Failures.execution(CommandException.unreachable("cannot write the output"), command.getErr());
+        }
+        System.exit(exitCode);
     }
 
     /** The whole command, for a caller that supplies the output streams and wants the exit code. */

@@ -11,9 +11,11 @@ import io.sluice.cli.demo.Download;
 import io.sluice.cli.dev.DevFolder;
 import io.sluice.cli.dev.SampleOrigin;
 import io.sluice.harness.AdminPort;
+import io.sluice.harness.FreePorts;
 import io.sluice.harness.Outcome;
 import io.sluice.harness.Program;
 import io.sluice.tls.MutualTls;
+import io.sluice.topics.Topics;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -21,9 +23,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -168,6 +174,37 @@ class DevStackTest {
             assertThat(second.output()).contains("another `sluice dev` is using");
         }
         assertThat(new AdminPort(folder.endpoint("admin")).isReady()).isTrue();
+    }
+
+    @Test
+    void rejectedNamesABadRecordAndTheCommandsThatMendIt() throws Exception {
+        ActorClient client = runningActor("test/spoiled");
+        Download download = new Download(client.get(origin(), true, "/stream"));
+        Map<String, Object> config =
+                Map.of("bootstrap.servers", folder.endpoint("kafka").toString());
+        try (var producer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
+            producer.send(new ProducerRecord<>(Topics.DEFAULT.actorMutations(), "test/spoiled", "not Avro"))
+                    .get();
+        }
+        assertThat(download.cutAtNanos()).succeedsWithin(Duration.ofSeconds(30));
+
+        String setPolicy = "sluice policy set test/spoiled --name default -f FILE";
+        assertThat(sluice("rejected").succeeded()).contains("sluice actor resume|suspend test/spoiled", setPolicy);
+        assertThat(sluice("actor", "resume", "test/spoiled").err()).contains("test/spoiled has no access");
+        assertThat(sluice("rejected").succeeded()).contains(setPolicy).doesNotContain("resume");
+        sluice("policy", "set", "test/spoiled", "-f", folder.samplePolicy().toString())
+                .succeeded();
+
+        assertThat(sluice("rejected", "--json").succeeded()).isEqualToIgnoringNewLines("[]");
+        assertGreeted(client);
+    }
+
+    @Test
+    void aCommandNeverMixesTwoDeployments() {
+        String nowhere = "--resolver=" + FreePorts.next();
+
+        sluice("get", "test/any", nowhere).failed(2, "give one or the other");
+        Outcome.of(List.of("get", "test/any", nowhere, "--insecure")).failed(3, "cannot read from the resolver");
     }
 
     @Test

@@ -28,7 +28,7 @@ import java.util.stream.Collectors;
 
 /** Sluice as it runs in production: each role in a process of its own, on mutual TLS, over a given Kafka. */
 public final class Deployment implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(120);
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private final Lifetime lifetime = new Lifetime();
     private final Path dir;
@@ -60,16 +60,16 @@ public final class Deployment implements AutoCloseable {
         publisher = lifetime.own(Publisher.open(kafka));
     }
 
-    public Role startResolver() {
+    public Role startResolver(String... moreFlags) {
         HostAndPort address = FreePorts.next();
-        List<String> flags = kafkaRoleFlags();
+        List<String> flags = kafkaRoleFlags(moreFlags);
         flags.add("--registry=" + kafka.properties().get("schema.registry.url"));
         flags.add("--advertise=" + address);
         return start("resolver", address, flags);
     }
 
-    public Role startEdge() {
-        return start("edge", FreePorts.next(), kafkaRoleFlags());
+    public Role startEdge(String... moreFlags) {
+        return start("edge", FreePorts.next(), kafkaRoleFlags(moreFlags));
     }
 
     public Role startEgress(List<HostAndPort> edges, String... moreFlags) {
@@ -119,12 +119,14 @@ public final class Deployment implements AutoCloseable {
         lifetime.close();
     }
 
-    private List<String> kafkaRoleFlags() {
-        return new ArrayList<>(List.of(
+    private List<String> kafkaRoleFlags(String... moreFlags) {
+        List<String> flags = new ArrayList<>(List.of(
                 "--bootstrap=" + kafka.bootstrapServers(),
                 "--prefix=" + kafka.topics().prefix(),
                 "--state-dir=" + dir.resolve("state-" + roles),
                 "--allow-client=" + DevPki.STACK_ID + "," + DevPki.CLIENT_ID));
+        flags.addAll(List.of(moreFlags));
+        return flags;
     }
 
     private Role start(String role, HostAndPort address, List<String> flags) {

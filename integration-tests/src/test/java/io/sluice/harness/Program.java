@@ -20,7 +20,7 @@ public final class Program implements AutoCloseable {
     /** For processes that live too briefly to gain from the optimizing compiler. */
     public static final String QUICK_START = "-XX:TieredStopAtLevel=1 -Xmx768m";
 
-    private static final Duration PATIENCE = Duration.ofSeconds(120);
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private final ProcessBuilder builder;
     private final Path log;

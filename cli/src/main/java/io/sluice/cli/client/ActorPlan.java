@@ -47,6 +47,8 @@ final class ActorPlan {
     private final Set<String> deadUids;
     private final Map<String, DocumentChange> documents = new HashMap<>();
     private final Set<String> spoiledDocuments;
+    private final Set<String> intendedDocuments = new HashSet<>();
+    private boolean intendedLifecycle;
     private @Nullable Uid uid;
     private Instant createdAt;
     private long version;
@@ -96,12 +98,32 @@ final class ActorPlan {
                 wanted = ActorState.SUSPENDED;
             }
         }
+        intendedLifecycle |= wanted != null;
+        intendedDocuments.addAll(intent.put().keySet());
+        intendedDocuments.addAll(intent.delete());
         Lifecycle lifecycle = wanted == null ? null : enter(wanted, intent.worker());
         List<DocumentChange> changes = changeDocuments(intent, now);
         if (lifecycle == null && changes.isEmpty()) {
             return null;
         }
         return new Mutation(new ActorIdentity(name, live), createdAt, lifecycle, changes, provenance);
+    }
+
+    /** Whether what the intents asked for is so in {@code present}. Another writer's change may have won instead. */
+    boolean holdsIn(ActorDescription present) {
+        ActorPlan actual = new ActorPlan(name, present);
+        if (!Objects.equals(liveUid(), actual.liveUid())) {
+            return false;
+        }
+        return liveUid() == null
+                || ((!intendedLifecycle || (state == actual.state && Objects.equals(worker, actual.worker)))
+                        && intendedDocuments.stream()
+                                .allMatch(document -> Objects.equals(rulesOf(document), actual.rulesOf(document))));
+    }
+
+    private @Nullable List<EgressRule> rulesOf(String document) {
+        DocumentChange present = documents.get(document);
+        return present == null || present.deleted() ? null : present.rules();
     }
 
     private @Nullable Uid liveUid() {

@@ -7,6 +7,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.protobuf.util.Timestamps;
 import io.sluice.api.name.ActorIdentity;
+import io.sluice.api.name.ActorName;
 import io.sluice.api.rule.Rules;
 import io.sluice.pep.client.PolicyUpdate;
 import io.sluice.proto.directory.ActorDescription;
@@ -84,6 +85,30 @@ final class ActorText {
         rejection.getSpoiledDocumentsList().forEach(document -> spoiled.add("policy " + document));
         return printable("a record was rejected (" + rejection.getReason() + ")"
                 + (spoiled.isEmpty() ? "" : "; set " + String.join(" and ", spoiled) + " again"));
+    }
+
+    /** An Actor's unresolved rejection, and the commands that mend it. */
+    static String repair(ActorDescription actor) {
+        ActorName name = Directory.nameOf(actor);
+        RejectionDescription rejection = actor.getRejection();
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("Actor", name.toString()));
+        rows.add(List.of(
+                "Record",
+                actor.getPartition() + ":" + rejection.getOffset() + ", logged at "
+                        + Timestamps.toString(rejection.getLogTime())));
+        rows.add(List.of("Reason", rejection.getReason()));
+        List<String> commands = new ArrayList<>();
+        if (actor.getUid().isEmpty()) {
+            commands.add("sluice actor create " + name + " --uid UID");
+        } else if (rejection.getLifecycleSpoiled()) {
+            commands.add("sluice actor resume|suspend " + name);
+        }
+        for (String document : rejection.getSpoiledDocumentsList()) {
+            commands.add("sluice policy set " + name + " --name " + document + " -f FILE");
+        }
+        addList(rows, "To mend", commands.stream());
+        return columns(rows);
     }
 
     private static String state(ActorDescription actor) {

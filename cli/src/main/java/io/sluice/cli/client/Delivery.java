@@ -17,7 +17,6 @@ import io.sluice.events.Mutations;
 import io.sluice.events.Provenance;
 import io.sluice.pep.client.EdgeReader;
 import io.sluice.proto.directory.ActorDescription;
-import io.sluice.proto.directory.ListActorsRequest;
 import io.sluice.publisher.Publisher;
 import io.sluice.tls.grpc.GrpcTransport;
 import io.sluice.topics.KafkaSettings;
@@ -46,9 +45,6 @@ final class Delivery {
     /** The timeout applies to each batch, so that a large apply fails for standing still and not for being large. */
     private static final int BATCH = 2_000;
 
-    /** With more Actors than this, one listing of the rejected ones costs less than asking about each. */
-    private static final int MAX_CHECKED_SINGLY = 1000;
-
     private final KafkaSettings kafka;
     private final HostAndPort resolver;
     private final List<HostAndPort> edges;
@@ -75,9 +71,11 @@ final class Delivery {
         // reuse its versions.
         LogEnd start = LogEnd.read(kafka, timeout);
         try (Directory directory = new Directory(resolver, transport, timeout)) {
-            List<Mutation> mutations = plan(
-                    intents,
-                    directory.describeAll(actors, actor -> start.of(actor).offset()));
+            Map<ActorName, ActorPlan> plans = new HashMap<>();
+            directory
+                    .describeAll(actors, actor -> start.of(actor).offset())
+                    .forEach((name, actor) -> plans.put(name, new ActorPlan(name, actor)));
+            List<Mutation> mutations = plan(intents, plans);
             List<LogPosition> published = mutations.isEmpty() ? List.of() : publish(mutations);
             if (waits) {
                 // What was true already may be that earlier command's work, which no edge need serve yet.
@@ -85,16 +83,22 @@ final class Delivery {
                 actors.stream().map(start::of).distinct().forEach(positions::add);
                 positions.addAll(published);
                 awaitEdge(positions, !published.isEmpty());
-                reportRejections(findRejected(directory, actors, positions, start), start);
+                Map<Integer, LogPosition> reached = furthest(positions);
+                confirm(
+                        plans,
+                        directory.describeAll(
+                                actors,
+                                actor -> requireNonNull(
+                                                reached.get(start.of(actor).partition()))
+                                        .offset()),
+                        start);
             }
             return mutations;
         }
     }
 
-    private static List<Mutation> plan(List<Intent> intents, Map<ActorName, ActorDescription> present) {
+    private static List<Mutation> plan(List<Intent> intents, Map<ActorName, ActorPlan> plans) {
         Provenance provenance = new Provenance(SOURCE, System.getProperty("user.name", ""), Instant.now());
-        Map<ActorName, ActorPlan> plans = new HashMap<>();
-        present.forEach((name, actor) -> plans.put(name, new ActorPlan(name, actor)));
         List<Mutation> mutations = new ArrayList<>();
         for (Intent intent : intents) {
             try {
@@ -152,40 +156,33 @@ final class Delivery {
         }
     }
 
-    /** An edge that serves a position has not thereby said that the resolver accepted what is there. */
-    private static List<ActorDescription> findRejected(
-            Directory directory, Set<ActorName> actors, List<LogPosition> positions, LogEnd start) {
-        List<ActorDescription> rejected = new ArrayList<>();
-        if (actors.size() <= MAX_CHECKED_SINGLY) {
-            Map<Integer, LogPosition> reached = furthest(positions);
-            rejected.addAll(directory
-                    .describeAll(
-                            actors,
-                            actor -> requireNonNull(reached.get(start.of(actor).partition()))
-                                    .offset())
-                    .values());
-        } else {
-            directory.list(ListActorsRequest.newBuilder().setRejectedOnly(true).build(), rejected::add);
+    /** An edge that serves a position has not thereby said that what is there was accepted, or that it won. */
+    private void confirm(Map<ActorName, ActorPlan> plans, Map<ActorName, ActorDescription> present, LogEnd start) {
+        List<ActorName> rejected = new ArrayList<>();
+        List<ActorName> superseded = new ArrayList<>();
+        present.forEach((name, actor) -> {
+            if (actor.hasRejection() && !Directory.isDeleted(actor)) {
+                warnings.println("warning: " + name + " has no access: " + ActorText.rejection(actor.getRejection()));
+                if (actor.getRejection().getOffset() >= start.of(name).offset()) {
+                    rejected.add(name);
+                }
+            }
+            if (!requireNonNull(plans.get(name)).holdsIn(actor)) {
+                superseded.add(name);
+            }
+        });
+        warnings.flush();
+        if (!rejected.isEmpty()) {
+            throw CommandException.no("the resolver rejected the change to " + some(rejected));
         }
-        rejected.removeIf(actor ->
-                !actor.hasRejection() || Directory.isDeleted(actor) || !actors.contains(Directory.nameOf(actor)));
-        return rejected;
+        if (!superseded.isEmpty()) {
+            throw CommandException.no(
+                    "another change to " + some(superseded) + " came at the same time, and is the one in force");
+        }
     }
 
-    private void reportRejections(List<ActorDescription> rejected, LogEnd start) {
-        int ours = 0;
-        for (ActorDescription actor : rejected) {
-            ActorName name = Directory.nameOf(actor);
-            warnings.println("warning: " + name + " has no access: " + ActorText.rejection(actor.getRejection()));
-            if (actor.getRejection().getOffset() >= start.of(name).offset()) {
-                ours++;
-            }
-        }
-        warnings.flush();
-        if (ours > 0) {
-            throw CommandException.no(
-                    "the resolver rejected the change" + (ours == 1 ? "" : " to " + ours + " Actors"));
-        }
+    private static String some(List<ActorName> actors) {
+        return actors.get(0) + (actors.size() == 1 ? "" : " and " + (actors.size() - 1) + " more");
     }
 
     private static Map<Integer, LogPosition> furthest(Collection<LogPosition> positions) {

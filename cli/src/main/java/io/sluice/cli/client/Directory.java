@@ -1,7 +1,9 @@
 package io.sluice.cli.client;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.UncheckedExecutionException;
@@ -23,11 +25,11 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
 /** A command's connection to the resolver's read API. An unknown name is described by the default instance. */
@@ -72,6 +74,10 @@ final class Directory implements AutoCloseable {
         if (actor.getName().isEmpty() || isDeleted(actor)) {
             throw noSuchActor(name);
         }
+        if (actor.getUid().isEmpty()) {
+            throw CommandException.no(
+                    "nothing is known of " + name + " but that " + ActorText.rejection(actor.getRejection()));
+        }
         return actor;
     }
 
@@ -90,12 +96,14 @@ final class Directory implements AutoCloseable {
         return described;
     }
 
-    void list(ListActorsRequest request, Consumer<ActorDescription> action) {
+    /** Sorted by name. Returns only once all have arrived, so that part of a list never passes for the whole. */
+    List<ActorDescription> list(ListActorsRequest request) {
         try {
-            ActorDirectoryGrpc.newBlockingStub(channel)
+            List<ActorDescription> actors = Lists.newArrayList(ActorDirectoryGrpc.newBlockingStub(channel)
                     .withDeadline(deadline())
-                    .listActors(request)
-                    .forEachRemaining(action);
+                    .listActors(request));
+            actors.sort(comparing(ActorDescription::getAtespace).thenComparing(ActorDescription::getName));
+            return actors;
         } catch (StatusRuntimeException e) {
             throw unreachable(e.getStatus());
         }

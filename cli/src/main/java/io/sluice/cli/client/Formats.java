@@ -46,6 +46,10 @@ final class Formats {
         return json(actor);
     }
 
+    static String actorsJson(List<ActorDescription> actors) {
+        return actors.stream().map(Formats::json).collect(joining(",\n", "[", "]"));
+    }
+
     static String policyJson(List<EgressRule> rules) {
         return "{\"rules\":" + json(rules) + "}";
     }

@@ -1,12 +1,8 @@
 package io.sluice.cli.client;
 
-import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.joining;
-
 import io.sluice.api.name.Labels;
 import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.directory.ListActorsRequest;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,15 +22,9 @@ public final class ListCommand extends ReadingCommand {
         ListActorsRequest request = ListActorsRequest.newBuilder()
                 .setAtespace(atespace == null ? "" : Labels.require("atespace", atespace))
                 .build();
-        // Nothing is printed until all have arrived, so part of a list never passes for the whole.
-        List<ActorDescription> actors = new ArrayList<>();
         try (Directory directory = openDirectory()) {
-            directory.list(request, actors::add);
+            List<ActorDescription> actors = directory.list(request);
+            print(json ? Formats.actorsJson(actors) : ActorText.table(actors));
         }
-        actors.sort(comparing(ActorDescription::getAtespace).thenComparing(ActorDescription::getName));
-        print(
-                json
-                        ? actors.stream().map(Formats::actorJson).collect(joining(",\n", "[", "]"))
-                        : ActorText.table(actors));
     }
 }

@@ -62,7 +62,15 @@ public record DevFolder(Path root) {
     }
 
     /** Takes the folder for one stack. Closing the result gives it up, and so does the end of the process. */
-    Closeable claim() throws IOException {
+    Closeable claim() {
+        try {
+            return lock();
+        } catch (IOException e) {
+            throw CommandException.badInput("cannot keep a dev stack in " + root + ": " + e);
+        }
+    }
+
+    private Closeable lock() throws IOException {
         Files.createDirectories(root);
         Path format = root.resolve("format");
         if (!Files.exists(format)) {

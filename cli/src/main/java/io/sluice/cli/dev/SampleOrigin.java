@@ -34,8 +34,12 @@ public final class SampleOrigin implements AutoCloseable {
 
     public SampleOrigin(InetSocketAddress httpAddress, InetSocketAddress httpsAddress, MutualTls tls)
             throws IOException {
-        http = HttpServer.create(httpAddress, 0);
-        https = HttpsServer.create(httpsAddress, 0);
+        try {
+            http = HttpServer.create(httpAddress, 0);
+            https = HttpsServer.create(httpsAddress, 0);
+        } catch (IOException e) {
+            throw new IOException("the sample origin cannot listen on " + httpAddress + " and " + httpsAddress, e);
+        }
         https.setHttpsConfigurator(new HttpsConfigurator(tls.jdkContext()));
         for (HttpServer server : List.of(http, https)) {
             server.createContext("/", SampleOrigin::greet);

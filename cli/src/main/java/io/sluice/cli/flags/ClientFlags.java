@@ -12,19 +12,28 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.Spec;
 
 /**
  * The deployment that a client command talks to: the one that its flags name or, if they name no address at all, a
  * {@code dev} stack. The two never mix, so a command cannot read from one deployment and write to another.
  */
 public final class ClientFlags {
+    private static final List<String> ADDRESS_FLAGS =
+            List.of("--resolver", "--edge", "--bootstrap", "--registry", "--kafka-config");
+
+    @Spec(Spec.Target.MIXEE)
+    private CommandSpec command = CommandSpec.create();
+
     @Option(
             names = "--dir",
             paramLabel = "DIR",
-            defaultValue = "${env:SLUICE_DIR:-.sluice}",
+            defaultValue = "${env:SLUICE_DIR}",
             description = "The folder of the dev stack to use when no address is given (default: .sluice).")
-    private Path dir = Path.of("");
+    private @Nullable Path dir;
 
     @Option(
             names = "--resolver",
@@ -42,9 +51,20 @@ public final class ClientFlags {
     @Mixin
     private TlsFlags tls = new TlsFlags();
 
-    /** The dev stack's folder, if that is what this command talks to. */
+    /** The dev stack's folder, if that is what this command talks to. What is typed wins over the environment. */
     public Optional<DevFolder> dev() {
-        return resolver != null || edges.given() || kafka.given() ? Optional.empty() : Optional.of(new DevFolder(dir));
+        ParseResult typed = command.commandLine().getParseResult();
+        boolean wantsDev = typed.hasMatchedOption("--dir");
+        boolean wantsOther = ADDRESS_FLAGS.stream().anyMatch(typed::hasMatchedOption);
+        if (!wantsDev && !wantsOther) {
+            wantsDev = dir != null;
+            wantsOther = resolver != null || edges.given() || kafka.given();
+        }
+        if (wantsDev && wantsOther) {
+            throw CommandException.badInput("both a dev stack (--dir or SLUICE_DIR) and addresses ("
+                    + String.join(", ", ADDRESS_FLAGS) + " or their variables) are given; give one or the other");
+        }
+        return wantsOther ? Optional.empty() : Optional.of(new DevFolder(dir == null ? Path.of(".sluice") : dir));
     }
 
     public Topics topics() {
@@ -58,8 +78,8 @@ public final class ClientFlags {
     }
 
     public HostAndPort resolver() {
-        return Optional.ofNullable(resolver)
-                .or(() -> dev().map(folder -> folder.endpoint("resolver")))
+        return dev().map(folder -> folder.endpoint("resolver"))
+                .or(() -> Optional.ofNullable(resolver))
                 .orElseThrow(() ->
                         CommandException.badInput("give a resolver's address with --resolver or SLUICE_RESOLVER"));
     }

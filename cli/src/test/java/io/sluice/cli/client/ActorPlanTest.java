@@ -192,6 +192,24 @@ class ActorPlanTest {
                 .hasMessageContaining("together");
     }
 
+    @Test
+    void aPlanHoldsOnlyIfItsOwnChangeWon() {
+        ActorPlan plan = new ActorPlan(NAME, present.build());
+        plan.next(Intent.setDocument(NAME, "default", rules("b.test")), BY);
+        assertThat(plan.holdsIn(present.build())).as("another writer's rules").isFalse();
+
+        present.getDocumentsBuilder(0).clearRules().addAllRules(rules("b.test"));
+        present.getLifecycleBuilder().setState("SUSPENDED");
+        assertThat(plan.holdsIn(present.build())).as("a change to another part").isTrue();
+
+        plan.next(Intent.enter(NAME, RUNNING, null), BY);
+        assertThat(plan.holdsIn(present.build())).as("another writer's state").isFalse();
+
+        present.getLifecycleBuilder().setState("RUNNING");
+        assertThat(plan.holdsIn(present.build())).isTrue();
+        assertThat(plan.holdsIn(present.setUid("u3").build())).as("a namesake").isFalse();
+    }
+
     private Mutation next(Intent intent) {
         return new ActorPlan(NAME, present.build()).next(intent, BY);
     }
