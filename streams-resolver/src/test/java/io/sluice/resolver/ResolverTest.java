@@ -17,6 +17,7 @@ import com.google.common.collect.ImmutableList;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.api.name.LogPosition;
+import io.sluice.events.RegistryUnavailableException;
 import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.directory.ActorDirectoryGrpc.ActorDirectoryBlockingStub;
 import io.sluice.proto.directory.DescribeActorRequest;
@@ -27,7 +28,9 @@ import io.sluice.proto.effective.EffectiveRecord;
 import io.sluice.resolver.stream.UnusableLogException;
 import io.sluice.topics.EffectiveTopic;
 import io.sluice.topics.KafkaUnavailableException;
+import io.sluice.topics.TopicAdmin;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -136,7 +139,8 @@ class ResolverTest {
         Resolver first = start("state");
         deployment.publish(actor.state(1, SUSPENDED, document("default", 1, "a.test")));
         deployment.publishRaw(partition, actor.name().key(), new byte[] {1});
-        LogPosition granted = deployment.publish(actor.state(2, RUNNING, document("default", 2, "a.test")));
+        LogPosition granted = deployment.publish(
+                actor.at(Instant.now().plusMillis(1)).state(2, RUNNING, document("default", 2, "a.test")));
         ActorDescription before =
                 describe(deployment.directory(first, CLIENT), actor, granted).getActor();
         first.close();
@@ -210,6 +214,17 @@ class ResolverTest {
         assertThatThrownBy(() -> start("state"))
                 .isInstanceOf(KafkaUnavailableException.class)
                 .hasMessageContaining(deployment.topics.actorMutations() + " does not exist");
+    }
+
+    @Test
+    void aRegistryWithoutOurSchemaIsRefusedAtStart() {
+        try (TopicAdmin admin = new TopicAdmin(deployment.kafka)) {
+            admin.create(PARTITIONS, null);
+        }
+
+        assertThatThrownBy(() -> start("state"))
+                .isInstanceOf(RegistryUnavailableException.class)
+                .hasMessageContaining(deployment.topics.actorMutations() + "-value");
     }
 
     @Test

@@ -49,6 +49,7 @@ final class ActorPlan {
     private final Set<String> spoiledDocuments;
     private final Set<String> intendedDocuments = new HashSet<>();
     private boolean intendedLifecycle;
+    private final Instant doubtTime;
     private @Nullable Uid uid;
     private Instant createdAt;
     private long version;
@@ -64,6 +65,7 @@ final class ActorPlan {
         this.name = name;
         deadUids = new HashSet<>(present.getDeadUidsList());
         spoiledDocuments = new HashSet<>(present.getRejection().getSpoiledDocumentsList());
+        doubtTime = instant(present.getDoubtTime());
         uid = present.getUid().isEmpty() ? null : new Uid(present.getUid());
         createdAt = instant(present.getCreateTime());
 
@@ -106,7 +108,9 @@ final class ActorPlan {
         if (lifecycle == null && changes.isEmpty()) {
             return null;
         }
-        return new Mutation(new ActorIdentity(name, live), createdAt, lifecycle, changes, provenance);
+        // This plan has seen the unreadable record, so it is the later one even if this machine's clock is behind.
+        Provenance made = new Provenance(provenance.source(), provenance.author(), after(doubtTime, provenance.time()));
+        return new Mutation(new ActorIdentity(name, live), createdAt, lifecycle, changes, made);
     }
 
     /** Whether what the intents asked for is so in {@code present}. Another writer's change may have won instead. */

@@ -57,6 +57,14 @@ class ActorPlanTest {
                     .addAllRules(RULES));
 
     @Test
+    void aMutationIsMadeAfterAnUnreadableRecordEvenIfThisClockIsBehind() {
+        Instant logged = NOW.plusSeconds(5);
+        present.clear().setDoubtTime(Timestamps.fromMillis(logged.toEpochMilli()));
+
+        assertThat(next(Intent.create(NAME, UID)).provenance().time()).isEqualTo(logged.plusMillis(1));
+    }
+
+    @Test
     void aNewActorIsSuspendedAtVersionOne() {
         present.clear();
 

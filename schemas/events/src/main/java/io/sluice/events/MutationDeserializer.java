@@ -44,15 +44,15 @@ public final class MutationDeserializer implements Deserializer<Mutation> {
         int id = WireFormat.schemaId(value);
         Schema writer = schemas.getIfPresent(id);
         if (writer == null) {
-            writer = fetch(id);
+            writer = fetch(id, topic);
             schemas.put(id, writer);
         }
         return MutationReader.decode(writer, value);
     }
 
-    private Schema fetch(int id) {
+    private Schema fetch(int id, String topic) {
         checkState(registry != null, "the deserializer is not configured");
-        String text = registry.schema(id);
+        String text = registry.schema(id, topic, MutationSchemas.actorMutation());
         if (text == null) {
             throw new UnreadableMutationException("the registry has no schema with ID " + id);
         }

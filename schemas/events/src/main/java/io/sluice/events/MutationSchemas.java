@@ -26,6 +26,11 @@ public final class MutationSchemas {
         return new RegistryClient(RegistrySettings.parse(config)).has(topic, ACTOR_MUTATION);
     }
 
+    /** Throws {@link RegistryUnavailableException} unless the registry answers, and holds this release's schema. */
+    public static void requireRegistered(Map<String, ?> config, String topic) {
+        new RegistryClient(RegistrySettings.parse(config)).lookUp(topic, ACTOR_MUTATION);
+    }
+
     private static Schema load(String resource) {
         try (InputStream text = MutationSchemas.class.getResourceAsStream(resource)) {
             return new Schema.Parser().parse(text);

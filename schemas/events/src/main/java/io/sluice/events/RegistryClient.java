@@ -34,7 +34,15 @@ final class RegistryClient {
     private static final int UNKNOWN_SCHEMA = 40403;
     private static final ObjectMapper JSON = new ObjectMapper();
 
+    private interface Question {
+        Answer ask(Server server) throws IOException;
+    }
+
     private record Answer(int status, JsonNode body) {
+        boolean has(String field) {
+            return status == HttpURLConnection.HTTP_OK && body.hasNonNull(field);
+        }
+
         /** A bare 404 comes from a wrong URL or a proxy. Believing it would reject every record on the log. */
         boolean saysUnknown() {
             int code = body.path("error_code").asInt();
@@ -61,10 +69,19 @@ final class RegistryClient {
         this.settings = settings;
     }
 
-    /** The text of a schema, or null if the registry has none with that ID. */
+    /**
+     * The text of a schema, or null if every server denies having that ID. A server is believed only if it holds {@code
+     * own} as the value of {@code topic}: an empty registry, or somebody else's, would have valid records rejected.
+     */
     @Nullable
-    String schema(int id) {
-        JsonNode schema = call("fetch schema " + id, "/schemas/ids/" + id, null, "schema");
+    String schema(int id, String topic, Schema own) {
+        JsonNode schema = call("fetch schema " + id, "schema", server -> {
+            Answer lookUp = exchange(server, path(topic), own);
+            if (!lookUp.has("id")) {
+                throw new RegistryUnavailableException(lookUp.saysUnknown() ? lacks(topic) : lookUp.fault());
+            }
+            return exchange(server, "/schemas/ids/" + id, null);
+        });
         return schema == null ? null : schema.asText();
     }
 
@@ -82,45 +99,56 @@ final class RegistryClient {
     }
 
     private @Nullable JsonNode post(String verb, String topic, String pathSuffix, Schema schema) {
-        String path = "/subjects/" + URLEncoder.encode(subject(topic), UTF_8) + pathSuffix;
-        return call(verb + " the schema of " + subject(topic), path, schema, "id");
+        return call(
+                verb + " the schema of " + subject(topic),
+                "id",
+                server -> exchange(server, path(topic) + pathSuffix, schema));
     }
 
     private static int require(String topic, @Nullable JsonNode id) {
         if (id == null) {
-            throw new RegistryUnavailableException("the schema registry lacks this release's schema under "
-                    + subject(topic) + "; run `sluice topics`");
+            throw new RegistryUnavailableException("the schema registry " + lacks(topic));
         }
         return id.asInt();
+    }
+
+    private static String lacks(String topic) {
+        return "lacks this release's schema under " + subject(topic) + "; check its URL, or run `sluice topics`";
+    }
+
+    private static String path(String topic) {
+        return "/subjects/" + URLEncoder.encode(subject(topic), UTF_8);
     }
 
     private static String subject(String topic) {
         return topic + "-value";
     }
 
-    /** Returns one field of the answer, or null if a server says that there is no such thing and no other has it. */
-    private @Nullable JsonNode call(String action, String path, @Nullable Schema posted, String field) {
+    /** Returns one field of the answer, or null if every server says that there is no such thing. */
+    private @Nullable JsonNode call(String action, String field, Question question) {
         List<Server> servers = settings.servers();
         StringJoiner faults = new StringJoiner("; ");
-        boolean unknown = false;
+        int denials = 0;
         int first = preferred;
         for (int i = 0; i < servers.size(); i++) {
             int index = (first + i) % servers.size();
             Server server = servers.get(index);
             try {
-                Answer answer = exchange(server, path, posted);
-                if (answer.status() == HttpURLConnection.HTTP_OK
-                        && answer.body().hasNonNull(field)) {
+                Answer answer = question.ask(server);
+                if (answer.has(field)) {
                     preferred = index;
                     return answer.body().get(field);
                 }
-                unknown |= answer.saysUnknown();
+                denials += answer.saysUnknown() ? 1 : 0;
                 faults.add(server.url() + " " + answer.fault());
+            } catch (RegistryUnavailableException e) {
+                faults.add(server.url() + " " + e.getMessage());
             } catch (IOException e) {
                 faults.add(server.url() + " failed with " + e.getClass().getSimpleName() + ": " + e.getMessage());
             }
         }
-        if (unknown) {
+        // A server that lags may deny what one that is down has.
+        if (denials == servers.size()) {
             return null;
         }
         throw new RegistryUnavailableException("cannot " + action + ": the schema registry at " + faults);

@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.avro.Schema;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -91,9 +92,10 @@ class SerdeTest {
     // K6
     @Test
     void anUnknownSchemaIdIsBadInputAndSoIsABadFrame() {
+        MutationSchemas.register(Map.of(URL, registry.url()), TOPIC);
         MutationDeserializer deserializer = deserializer(Map.of(URL, registry.url()));
 
-        assertUnreadable(deserializer, VALUE, "no schema with ID 1");
+        assertUnreadable(deserializer, WireFormat.frame(2, new byte[0]), "no schema with ID 2");
         assertUnreadable(deserializer, WireFormat.frame(-1, new byte[0]), "not positive");
         assertUnreadable(deserializer, new byte[0], "zero byte");
         assertUnreadable(deserializer, "{\"json\": true}".getBytes(UTF_8), "zero byte");
@@ -101,8 +103,40 @@ class SerdeTest {
     }
 
     @Test
+    void anEmptyRegistryIsAnOutageUntilItHasOurSchema() {
+        Map<String, ?> config = Map.of(URL, registry.url());
+        MutationDeserializer deserializer = deserializer(config);
+        assertThatThrownBy(() -> deserializer.deserialize(TOPIC, VALUE))
+                .isInstanceOf(RegistryUnavailableException.class)
+                .hasMessageContaining("lacks this release's schema under " + TOPIC + "-value");
+
+        MutationSchemas.register(config, TOPIC);
+        assertThat(deserializer.deserialize(TOPIC, VALUE)).isEqualTo(FULL);
+    }
+
+    @Test
+    void somebodyElsesRegistryIsAnOutageEvenIfItHasThatId() {
+        Map<String, ?> config = Map.of(URL, registry.url());
+        assertThat(new RegistryClient(RegistrySettings.parse(config))
+                        .register("orders", Schema.create(Schema.Type.STRING)))
+                .isEqualTo(1);
+
+        assertOutage(config, "lacks this release's schema");
+    }
+
+    @Test
+    void anIdIsNotUnknownWhileAServerThatMayHaveItIsDown() throws IOException {
+        MutationSchemas.register(Map.of(URL, registry.url()), TOPIC);
+        MutationDeserializer deserializer = deserializer(Map.of(URL, registry.url() + "," + stub(503, "")));
+
+        assertThatThrownBy(() -> deserializer.deserialize(TOPIC, WireFormat.frame(2, new byte[0])))
+                .isInstanceOf(RegistryUnavailableException.class)
+                .hasMessageContaining("HTTP 503");
+    }
+
+    @Test
     void aSchemaOfAnotherKindIsBadInput() throws IOException {
-        String url = stub(200, "{\"schemaType\": \"PROTOBUF\", \"schema\": \"message M {}\"}");
+        String url = stub(200, "{\"id\": 1, \"schemaType\": \"PROTOBUF\", \"schema\": \"message M {}\"}");
 
         assertUnreadable(deserializer(Map.of(URL, url)), VALUE, "not a self-contained Avro schema");
     }

@@ -61,6 +61,9 @@ final class Descriptions {
         if (actor.hasLifecycle()) {
             description.setLifecycle(lifecycle(actor.getLifecycle()));
         }
+        if (actor.hasDoubt()) {
+            description.setDoubtTime(time(actor.getDoubt().getCause().getLogMillis(), ChronoUnit.MILLIS));
+        }
         if (actor.hasRejection()) {
             description.setRejection(rejection(actor));
         }

@@ -54,7 +54,7 @@ final class Documents {
                 .setCreatedMicros(Claim.micros(change.createdAt()))
                 .setVersion(change.version())
                 .setRejected(rejected)
-                .setStatedAt(claim.arrival().position());
+                .setStatedAt(Doubts.statedAt(actor, claim));
         if (stored != null) {
             if (stored.getUid().equals(next.getUid())) {
                 if (!replaces(actor, stored, change, rejected, claim)) {

@@ -26,7 +26,7 @@ final class Lifecycles {
         StoredLifecycle.Builder next = StoredLifecycle.newBuilder()
                 .setVersion(claimed.version())
                 .setState(claimed.state().name())
-                .setStatedAt(claim.arrival().position());
+                .setStatedAt(Doubts.statedAt(actor, claim));
         Worker worker = claimed.worker();
         if (worker != null) {
             next.setWorker(

@@ -8,7 +8,6 @@ import io.sluice.events.Lifecycle;
 import io.sluice.events.Mutation;
 import io.sluice.proto.effective.EffectiveRecord;
 import io.sluice.proto.state.DeadUid;
-import io.sluice.proto.state.Doubt;
 import io.sluice.proto.state.Published;
 import io.sluice.proto.state.StoredActor;
 import io.sluice.proto.state.StoredDocument;
@@ -16,7 +15,6 @@ import io.sluice.proto.state.StoredLifecycle;
 import io.sluice.proto.state.StoredRejection;
 import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,13 +25,11 @@ import org.jspecify.annotations.Nullable;
  * them give one version different content. A duplicate or stale record changes nothing.
  */
 public final class Merge {
-    // The rest of an Actor's state has bounded fields, so a change of lifecycle can never be refused for its size.
-    static final int MAX_DOCUMENT_BYTES = Limits.MAX_RECORD_BYTES - 16 * 1024;
     // Creation times already keep predecessors dead. This list also stops one that comes back with a new time.
     private static final int MAX_DEAD_UIDS = 16;
     private static final int MAX_REASON_CHARS = 500;
     private static final String TOO_LARGE =
-            "documents: together this Actor's documents would take more than " + MAX_DOCUMENT_BYTES + " bytes";
+            "documents: together this Actor's documents would take more than " + Limits.MAX_DOCUMENT_BYTES + " bytes";
 
     private Merge() {}
 
@@ -80,14 +76,10 @@ public final class Merge {
     /** Applies a record of which nothing but the Actor's name can be trusted. It spoils every part. */
     public static Step unreadable(StoredActor stored, String reason, Arrival arrival, List<StoredDocument> shared) {
         StoredActor before = Markers.expire(stored, arrival.logMillis());
-        if (Parts.isDeleted(before)) {
-            return unchanged(stored, reason);
-        }
-        // A producer whose clock runs ahead must not make a duplicate of its last record pass for a newer one.
-        long since = Math.max(TimeUnit.MILLISECONDS.toMicros(arrival.logMillis()), before.getMadeMicros());
-        StoredActor.Builder next = before.toBuilder()
-                .setDoubt(Doubt.newBuilder().setPosition(arrival.position()).setSinceMicros(since));
-        if (before.getUid().isEmpty()) {
+        StoredActor.Builder next =
+                before.toBuilder().setDoubt(Doubts.raise(before, rejection(reason, arrival), arrival));
+        // With no live Actor, the doubt is kept for a successor until every record that it covers would be too late.
+        if (before.getUid().isEmpty() || Parts.isDeleted(before)) {
             next.setExpiresMillis(Markers.expiryOf(arrival));
         }
         return finish(stored, next, arrival, shared, reason);
@@ -101,6 +93,9 @@ public final class Merge {
         }
         long created = Claim.micros(claim.mutation().createdAt());
         StoredActor.Builder successor = StoredActor.newBuilder().setUid(uid).setCreatedMicros(created);
+        if (Doubts.passesToSuccessor(stored, claim)) {
+            successor.setDoubt(stored.getDoubt());
+        }
         if (stored.getUid().isEmpty()) {
             return successor.build();
         }
@@ -126,7 +121,7 @@ public final class Merge {
     }
 
     private static boolean isTooLarge(@Nullable Collection<StoredDocument> documents) {
-        return documents != null && Documents.storedBytes(documents) > MAX_DOCUMENT_BYTES;
+        return documents != null && Documents.storedBytes(documents) > Limits.MAX_DOCUMENT_BYTES;
     }
 
     private static StoredActor.Builder signed(StoredActor.Builder next, Claim claim) {
@@ -136,7 +131,7 @@ public final class Merge {
     }
 
     private static Step unchanged(StoredActor stored, @Nullable String fault) {
-        return new Step(stored, false, false, null, shorten(fault));
+        return new Step(stored, false, false, null, fault == null ? null : shorten(fault));
     }
 
     private static Step finish(
@@ -145,15 +140,13 @@ public final class Merge {
             Arrival arrival,
             List<StoredDocument> shared,
             @Nullable String fault) {
-        String reason = shorten(fault);
-        if (reason != null) {
-            next.setRejection(StoredRejection.newBuilder()
-                    .setReason(reason)
-                    .setOffset(arrival.offset())
-                    .setLogMillis(arrival.logMillis()));
+        if (fault != null) {
+            next.setRejection(rejection(fault, arrival));
+        } else if (next.hasDoubt() && !next.hasRejection()) {
+            next.setRejection(next.getDoubt().getCause());
         }
         if (next.hasRejection() && !Parts.isAnySpoiled(next.build())) {
-            next.clearRejection().clearDoubt();
+            next.clearRejection();
         }
         EffectiveRecord effective =
                 Resolution.resolve(next.setPosition(arrival.position()).build(), shared);
@@ -163,7 +156,20 @@ public final class Merge {
             next.setPublished(summarize(effective));
         }
         StoredActor state = next.build();
-        return new Step(state, true, !state.getPublished().equals(stored.getPublished()), effective, reason);
+        return new Step(
+                state,
+                true,
+                !state.getPublished().equals(stored.getPublished()),
+                effective,
+                fault == null ? null : shorten(fault));
+    }
+
+    private static StoredRejection rejection(String fault, Arrival arrival) {
+        return StoredRejection.newBuilder()
+                .setReason(shorten(fault))
+                .setOffset(arrival.offset())
+                .setLogMillis(arrival.logMillis())
+                .build();
     }
 
     private static Published summarize(EffectiveRecord effective) {
@@ -175,7 +181,7 @@ public final class Merge {
         return published.build();
     }
 
-    private static @Nullable String shorten(@Nullable String fault) {
-        return fault == null ? null : Ascii.truncate(fault, MAX_REASON_CHARS, "...");
+    private static String shorten(String fault) {
+        return Ascii.truncate(fault, MAX_REASON_CHARS, "...");
     }
 }

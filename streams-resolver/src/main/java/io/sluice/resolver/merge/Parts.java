@@ -7,7 +7,7 @@ import java.util.List;
 
 /**
  * Questions about an Actor's parts, which are its lifecycle and each of its documents. A part is <em>spoiled</em> if its
- * latest version was rejected, or if an unreadable record has arrived since it was stated.
+ * latest version was rejected, or was made before an unreadable record arrived.
  */
 public final class Parts {
     private Parts() {}
@@ -23,7 +23,8 @@ public final class Parts {
     public static boolean isLifecycleSpoiled(StoredActor actor) {
         boolean rejected =
                 actor.hasLifecycle() && actor.getLifecycle().getState().isEmpty();
-        return rejected || isInDoubt(actor, actor.getLifecycle().getStatedAt());
+        return rejected
+                || (!isDeleted(actor) && isInDoubt(actor, actor.getLifecycle().getStatedAt()));
     }
 
     public static List<String> spoiledDocuments(StoredActor actor) {

@@ -13,6 +13,9 @@ final class Precedence {
 
     /** Whether a claim replaces a part of {@code actor} that is stored at the very version that it claims. */
     static boolean winsAtEqualVersion(Claim claim, boolean sameContent, StoredActor actor, long statedAt) {
+        if (Doubts.covers(actor, claim)) {
+            return false;
+        }
         if (Parts.isInDoubt(actor, statedAt)) {
             // A duplicate of an old grant says nothing about what the unreadable record was meant to change.
             return claim.madeMicros() > actor.getDoubt().getSinceMicros();

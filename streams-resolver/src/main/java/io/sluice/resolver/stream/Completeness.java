@@ -1,20 +1,19 @@
 package io.sluice.resolver.stream;
 
-import io.sluice.api.InvalidInputException;
 import io.sluice.proto.effective.Mark;
 import io.sluice.proto.state.Checkpoint;
 import io.sluice.resolver.merge.Arrival;
 import io.sluice.topics.Heartbeat;
 import io.sluice.topics.LogDescription;
-import java.util.Collections;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time up to which one partition is complete: the oldest of its sources' latest heartbeats. The resolver is always a
- * source, and any other is one from its first heartbeat. Confined to the task's stream thread.
+ * The time up to which one partition is complete: the oldest of its declared sources' latest heartbeats. A source cannot
+ * declare itself, or one stray heartbeat would hold the mark back for ever. Confined to the task's stream thread.
  */
 final class Completeness {
-    static final int MAX_SOURCES = 32;
+    private static final Set<String> SOURCES = Set.of(Heartbeat.RESOLVER);
 
     private Checkpoint checkpoint;
     private Mark mark;
@@ -25,7 +24,6 @@ final class Completeness {
             saved = Checkpoint.newBuilder()
                     .setLogId(log.logId())
                     .setPartitionCount(log.partitionCount())
-                    .putHeartbeatMillis(Heartbeat.RESOLVER, 0)
                     .build();
         } else if (!saved.getLogId().equals(log.logId())) {
             throw new UnusableLogException("%s was recreated: its ID is %s, but the resolver's state was built from %s"
@@ -38,10 +36,10 @@ final class Completeness {
         mark = markOf(saved);
     }
 
-    void hear(Heartbeat heartbeat, Arrival arrival) {
-        if (!checkpoint.containsHeartbeatMillis(heartbeat.source())
-                && checkpoint.getHeartbeatMillisCount() >= MAX_SOURCES) {
-            throw new InvalidInputException("heartbeat", "there are already " + MAX_SOURCES + " sources");
+    /** Returns false, and changes nothing, if the heartbeat's source is not declared. */
+    boolean hear(Heartbeat heartbeat, Arrival arrival) {
+        if (!SOURCES.contains(heartbeat.source())) {
+            return false;
         }
         // Several instances of a source interleave, so keep the latest. None can vouch for a time after it was logged.
         long latest = Math.max(heartbeat.timeMillis(), checkpoint.getHeartbeatMillisOrDefault(heartbeat.source(), 0));
@@ -50,6 +48,7 @@ final class Completeness {
                 .setPosition(arrival.position())
                 .build();
         mark = markOf(checkpoint);
+        return true;
     }
 
     Checkpoint checkpoint() {
@@ -64,8 +63,10 @@ final class Completeness {
         return Mark.newBuilder()
                 .setLogId(checkpoint.getLogId())
                 .setPartitionCount(checkpoint.getPartitionCount())
-                .setCompleteUntilMillis(
-                        Collections.min(checkpoint.getHeartbeatMillisMap().values()))
+                .setCompleteUntilMillis(SOURCES.stream()
+                        .mapToLong(source -> checkpoint.getHeartbeatMillisOrDefault(source, 0))
+                        .min()
+                        .orElseThrow())
                 .build();
     }
 }

@@ -92,7 +92,10 @@ final class LogProcessor {
     }
 
     private void hear(Heartbeat heartbeat, Arrival arrival) {
-        completeness.hear(heartbeat, arrival);
+        if (!completeness.hear(heartbeat, arrival)) {
+            metrics.ignoredHeartbeats().increment();
+            return;
+        }
         store.save(completeness.checkpoint());
         store.sweep(arrival.logMillis());
         status.heard(completeness.checkpoint().getHeartbeatMillisOrThrow(Heartbeat.RESOLVER));

@@ -5,14 +5,13 @@ import com.google.common.net.HostAndPort;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.events.Mutation;
 import io.sluice.events.MutationDeserializer;
+import io.sluice.events.MutationSchemas;
 import io.sluice.resolver.store.PartitionStatus;
 import io.sluice.resolver.store.StoreReader;
 import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.LogDescription;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
@@ -40,8 +39,8 @@ public final class ResolverStream implements AutoCloseable {
 
     public ResolverStream(StreamSettings settings, LogDescription log, MeterRegistry registry) {
         KafkaSettings kafka = settings.kafka();
-        // Bad registry settings should fail the start, not the first task.
-        deserializer(kafka).close();
+        // A wrong registry should fail the start, not stall the first task.
+        MutationSchemas.requireRegistered(kafka.properties(), kafka.topics().actorMutations());
         storeName = kafka.topics().resolverStore();
         self = settings.self();
         partitions = Stream.generate(PartitionStatus::new)
@@ -90,9 +89,8 @@ public final class ResolverStream implements AutoCloseable {
     }
 
     /** The other instance that a partition is assigned to, or null if it is this one or is not known. */
-    @SuppressWarnings("removal") // The deprecated method is still the only abstract one of StreamPartitioner.
     public @Nullable HostAndPort remoteOwner(int partition) {
-        StreamPartitioner<Integer, Object> itself = (topic, key, value, count) -> Optional.of(Set.of(key));
+        StreamPartitioner<Integer, Object> itself = new ChosenPartition<>((key, value) -> key);
         KeyQueryMetadata metadata = streams.queryMetadataForKey(storeName, partition, itself);
         if (metadata == null || metadata.activeHost().port() < 0) {
             return null;

@@ -9,8 +9,6 @@ import io.sluice.resolver.store.PartitionStatus;
 import io.sluice.topics.LogDescription;
 import io.sluice.topics.Topics;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Supplier;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -65,11 +63,9 @@ record ResolverTopology(
         return topology;
     }
 
-    @SuppressWarnings("removal") // The deprecated method is still the only abstract one of StreamPartitioner.
     private static void addSink(Topology topology, String name, String topic) {
         Serializer<Outgoing> values = (unusedTopic, value) -> value.bytes();
-        StreamPartitioner<byte[], Outgoing> partitioner =
-                (unusedTopic, key, value, count) -> Optional.of(Set.of(value.partition()));
+        StreamPartitioner<byte[], Outgoing> partitioner = new ChosenPartition<>((key, value) -> value.partition());
         topology.addSink(name, topic, new ByteArraySerializer(), values, partitioner, PROCESSOR);
     }
 

@@ -11,7 +11,8 @@ record StreamMetrics(
         Counter unattributed,
         Counter forwarded,
         Counter effectiveWrites,
-        Counter registryRetries) {
+        Counter registryRetries,
+        Counter ignoredHeartbeats) {
 
     static StreamMetrics in(MeterRegistry registry) {
         return new StreamMetrics(
@@ -25,6 +26,9 @@ record StreamMetrics(
                         .register(registry),
                 Counter.builder("sluice.resolver.registry.retries")
                         .description("Times that a record had to wait for the schema registry")
+                        .register(registry),
+                Counter.builder("sluice.resolver.heartbeat.ignored")
+                        .description("Heartbeats from a source that is not declared")
                         .register(registry));
     }
 

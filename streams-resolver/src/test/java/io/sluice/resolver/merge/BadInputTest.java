@@ -97,10 +97,75 @@ class BadInputTest {
         log.apply(actor.granted("a.test"));
         assertThat(log.served).isNull();
 
-        log.apply(actor.state(2, RUNNING));
+        log.apply(fresh(actor).state(2, RUNNING));
         assertThat(log.served).isNull();
 
-        log.apply(actor.put(document("default", 2, "b.test")));
+        log.apply(fresh(actor).put(document("default", 2, "b.test")));
+        assertThat(log.hosts()).containsExactly("b.test");
+    }
+
+    @Test
+    void aRecordMadeBeforeTheGarbageMendsNothingAtAnyVersion() {
+        log.garbage();
+        log.apply(actor.state(2, RUNNING, document("default", 2, "b.test"), document("extra", 1, "c.test")));
+
+        assertThat(log.served).isNull();
+        assertThat(Parts.isLifecycleSpoiled(log.state)).isTrue();
+        assertThat(Parts.spoiledDocuments(log.state)).containsExactly("default", "extra");
+
+        log.apply(fresh(actor).state(3, RUNNING, document("default", 3, "d.test"), deletion("extra", 2)));
+        assertThat(log.hosts()).containsExactly("d.test");
+    }
+
+    @Test
+    void garbageThatIsTheFirstRecordOfANameOutranksALateGrant() {
+        Replay unknown = new Replay();
+        unknown.garbage();
+        unknown.apply(actor.granted("a.test"));
+
+        assertThat(unknown.served).isNull();
+        assertThat(unknown.state.getRejection().getReason()).isEqualTo("value: garbage");
+
+        unknown.apply(fresh(actor).granted("a.test"));
+        assertThat(unknown.hosts()).containsExactly("a.test");
+    }
+
+    @Test
+    void garbageOutranksTheLateGrantOfANamesakeEvenAfterADeletion() {
+        log.garbage();
+        log.apply(actor.namesake("second", 0).granted("b.test"));
+        assertThat(log.served).isNull();
+
+        log.apply(actor.namesake("second", 0).state(2, DELETED));
+        log.pass(Duration.ofDays(6));
+        Mutation overtaken = actor.namesake("third", 1).at(log.logTime).granted("c.test");
+        log.garbage();
+        assertThat(log.state.hasRejection()).isFalse();
+
+        log.pass(Duration.ofDays(2));
+        log.apply(overtaken);
+        assertThat(log.served).isNull();
+    }
+
+    @Test
+    void aRecordMadeBeforeTheGarbageGrantsNothingAfterTheMendEither() {
+        log.garbage();
+        log.apply(fresh(actor).state(2, RUNNING, document("default", 2, "mended.test")));
+
+        log.apply(actor.put(document("default", 2, "late.test")));
+        assertThat(log.hosts()).containsExactly("mended.test");
+
+        log.apply(actor.put(document("default", 3, "late.test")));
+        assertThat(log.served).isNull();
+        assertThat(log.state.getRejection().getReason()).isEqualTo("value: garbage");
+    }
+
+    @Test
+    void aProducersFastClockDoesNotDelayTheMend() {
+        log.apply(actor.at(log.logTime.plusSeconds(3600)).state(2, RUNNING));
+        log.garbage();
+        log.apply(fresh(actor).state(3, RUNNING, document("default", 2, "b.test")));
+
         assertThat(log.hosts()).containsExactly("b.test");
     }
 
@@ -123,10 +188,13 @@ class BadInputTest {
     }
 
     @Test
-    void garbageDoesNotPassToANamesake() {
+    void garbageDoesNotPassToALaterNamesake() {
         log.garbage();
-        log.apply(actor.namesake("second", 1).granted("b.test"));
+        Sample second = fresh(actor.namesake("second", 1));
+        log.apply(second.put(document("default", 1, "b.test")));
+        assertThat(log.state.hasRejection()).isFalse();
 
+        log.apply(second.state(1, RUNNING));
         assertThat(log.hosts()).containsExactly("b.test");
     }
 
@@ -195,6 +263,10 @@ class BadInputTest {
         log.apply(actor.state(2, RUNNING));
         assertThat(log.generation()).isEmpty();
         assertThat(log.hosts()).isEmpty();
+    }
+
+    private Sample fresh(Sample sample) {
+        return sample.at(log.logTime.plusMillis(1));
     }
 
     /** About 50 KiB. */

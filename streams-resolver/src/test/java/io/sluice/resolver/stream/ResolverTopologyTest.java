@@ -87,13 +87,16 @@ class ResolverTopologyTest {
     }
 
     @Test
-    void aMarkIsTheOldestOfTheSourcesLatestHeartbeats() {
-        beat("bridge", 100);
+    void aMarkIsTheResolversLatestHeartbeatAndNoOtherSourceHoldsItBack() {
+        beat("stray", 100);
         beat(Heartbeat.RESOLVER, 200);
-        beat("bridge", 300);
+        beat("stray", 300);
         beat(Heartbeat.RESOLVER, 150);
+        beat(Heartbeat.RESOLVER, 400);
 
-        assertThat(effective()).containsExactly("1 mark 0", "2 mark 100", "3 mark 200", "4 mark 200");
+        assertThat(effective()).containsExactly("1 mark 0", "2 mark 200", "3 mark 200", "4 mark 200", "5 mark 400");
+        assertThat(metrics.ignoredHeartbeats().count()).isEqualTo(2);
+        assertThat(rejected()).isEmpty();
     }
 
     @Test
@@ -106,15 +109,6 @@ class ResolverTopologyTest {
                         .setPartitionCount(1)
                         .setCompleteUntilMillis(now)
                         .build());
-    }
-
-    @Test
-    void theNumberOfSourcesIsLimited() {
-        for (int i = 0; i < Completeness.MAX_SOURCES; i++) {
-            beat("source-" + i, now);
-        }
-
-        assertThat(rejected()).containsExactly("0:31 key: heartbeat: there are already 32 sources");
     }
 
     @Test
