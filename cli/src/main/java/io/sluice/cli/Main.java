@@ -16,6 +16,7 @@ import io.sluice.cli.client.WatchCommand;
 import io.sluice.cli.demo.DemoCommand;
 import io.sluice.cli.dev.DevCommand;
 import io.sluice.cli.flags.Values;
+import io.sluice.cli.hold.HoldCommand;
 import io.sluice.cli.role.EdgeCommand;
 import io.sluice.cli.role.EgressCommand;
 import io.sluice.cli.role.ResolverCommand;
@@ -49,6 +50,7 @@ import picocli.CommandLine.ScopeType;
             EdgeCommand.class,
             EgressCommand.class,
             TopicsCommand.class,
+            HoldCommand.class,
             ActorCommand.class,
             PolicyCommand.class,
             ApplyCommand.class,

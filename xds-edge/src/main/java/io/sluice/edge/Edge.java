@@ -86,7 +86,7 @@ public final class Edge implements AutoCloseable {
      * and holds no unreadable record. If only the last two fail, it still serves whoever asks.
      */
     public boolean isReady() {
-        return follower.isReady();
+        return !server.isShutdown() && follower.isReady();
     }
 
     public InetSocketAddress address() {
@@ -98,10 +98,14 @@ public final class Edge implements AutoCloseable {
         return follower.terminated();
     }
 
-    /** Ends every stream with UNAVAILABLE, which sends its client to another edge, and closes the store. */
+    /**
+     * Turns unready, ends the streams over a few seconds with UNAVAILABLE, which sends each client to another edge, and
+     * closes the store. A stream gets every change until it is ended.
+     */
     @Override
     public void close() {
         server.shutdown();
+        serving.drain();
         follower.close();
         try {
             server.awaitTermination(DRAIN_MILLIS, MILLISECONDS);

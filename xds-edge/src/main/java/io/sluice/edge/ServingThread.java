@@ -2,6 +2,7 @@ package io.sluice.edge;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.edge.follow.Audience;
 import io.sluice.edge.stream.ActorResource;
@@ -13,6 +14,7 @@ import io.sluice.edge.stream.StreamLimits;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -62,6 +64,15 @@ final class ServingThread implements Scheduler, Audience, AutoCloseable {
     @Override
     public void suspend(String reason) {
         CompletableFuture.runAsync(() -> hub.suspend(reason), this).join();
+    }
+
+    /** Returns once every stream has been ended, or should long have been. */
+    void drain() {
+        CountDownLatch drained = new CountDownLatch(1);
+        execute(() -> hub.drain(drained::countDown));
+        if (!thread.isShutdown()) {
+            var unused = Uninterruptibles.awaitUninterruptibly(drained, StreamHub.DRAIN_TIME.plusSeconds(1));
+        }
     }
 
     @Override

@@ -16,6 +16,7 @@ import io.sluice.embedded.EmbeddedBroker;
 import io.sluice.embedded.EmbeddedRegistry;
 import io.sluice.pep.client.ClientConfig;
 import io.sluice.pep.client.PolicyClient;
+import io.sluice.pep.client.control.ControlServer;
 import io.sluice.pep.egress.EgressConfig;
 import io.sluice.pep.egress.EgressGateway;
 import io.sluice.resolver.Resolver;
@@ -100,6 +101,8 @@ public record DevStack(DevFolder folder, DevPki pki, KafkaSettings kafka, Sample
         PolicyClient policies = lifetime.own(PolicyClient.connect(
                 gateway.applyTo(ClientConfig.of(List.of(local(edge.address())), transport)), meters));
         EgressGateway egress = lifetime.own(EgressGateway.start(egressConfig, policies, meters));
+        ControlServer control = lifetime.own(
+                ControlServer.start(ports.at(EgressCommand.CONTROL_PORT), tls, DevPki.clients(), policies));
         BooleanSupplier ready = () -> resolver.isReady() && edge.isReady() && policies.isReady();
         await(ready, lifetime);
         admin.readyWhen(ready);
@@ -110,6 +113,7 @@ public record DevStack(DevFolder folder, DevPki pki, KafkaSettings kafka, Sample
                 "resolver", local(resolver.address()),
                 "edge", local(edge.address()),
                 "egress", local(egress.address()),
+                "control", local(control.address()),
                 "admin", local(admin.address())))));
         return new DevStack(folder, pki, kafka, origin, meters);
     }

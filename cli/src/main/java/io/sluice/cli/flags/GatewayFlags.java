@@ -47,9 +47,17 @@ public final class GatewayFlags {
             description = "How many Actors' policies to hold at once.")
     private @Nullable Integer maxActors;
 
+    @Option(
+            names = "--max-policy-mib",
+            paramLabel = "N",
+            defaultValue = "${env:SLUICE_MAX_POLICY_MIB}",
+            description = "How many MiB of encoded policies to hold at once (default: 64).")
+    private @Nullable Integer maxPolicyMib;
+
     public ClientConfig applyTo(ClientConfig defaults) {
         ClientConfig config = maxStaleness == null ? defaults : defaults.withMaxStaleness(maxStaleness);
         config = grantWait == null ? config : config.withGrantWait(grantWait);
+        config = maxPolicyMib == null ? config : config.withMaxBytes((long) maxPolicyMib << 20);
         return maxActors == null ? config : config.withMaxEntries(maxActors);
     }
 

@@ -1,16 +1,21 @@
 package io.sluice.cli.role;
 
 import io.micrometer.core.instrument.MeterRegistry;
+import io.sluice.cli.CommandException;
 import io.sluice.cli.flags.ActorCertificateFlags;
 import io.sluice.cli.flags.EdgeFlags;
 import io.sluice.cli.flags.GatewayFlags;
 import io.sluice.pep.client.ClientConfig;
 import io.sluice.pep.client.PolicyClient;
+import io.sluice.pep.client.control.ControlServer;
 import io.sluice.pep.egress.EgressConfig;
 import io.sluice.pep.egress.EgressGateway;
+import io.sluice.tls.AllowList;
 import io.sluice.tls.MutualTls;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -26,6 +31,7 @@ import picocli.CommandLine.Option;
         })
 public final class EgressCommand extends RoleCommand {
     public static final int PORT = 7703;
+    public static final int CONTROL_PORT = 7723;
 
     @Mixin
     private EdgeFlags edges = new EdgeFlags();
@@ -44,6 +50,21 @@ public final class EgressCommand extends RoleCommand {
             description = "The PEM bundle to present to edges (default: --tls-cert).")
     private @Nullable Path clientCredential;
 
+    @Option(
+            names = "--allow-client",
+            paramLabel = "SPIFFE_ID",
+            split = ",",
+            defaultValue = "${env:SLUICE_ALLOW_CLIENT}",
+            description = "An operator who may `sluice hold` this gateway. With none, the control port stays closed.")
+    private List<String> operators = new ArrayList<>();
+
+    @Option(
+            names = "--control",
+            paramLabel = "HOST:PORT",
+            defaultValue = "${env:SLUICE_CONTROL}",
+            description = "Where to take holds, always over mutual TLS (default: the host of --listen, on port 7723).")
+    private @Nullable InetSocketAddress control;
+
     @Mixin
     private ActorCertificateFlags certificates = new ActorCertificateFlags();
 
@@ -56,11 +77,21 @@ public final class EgressCommand extends RoleCommand {
 
     @Override
     Started start(InetSocketAddress listen, MeterRegistry meters, Lifetime lifetime) {
+        if (control != null && operators.isEmpty()) {
+            throw CommandException.badInput("list the SPIFFE IDs that may use --control with --allow-client");
+        }
         MutualTls actorTls = MutualTls.load(tls.credential(), actorRoots == null ? tls.roots() : actorRoots);
         EgressConfig config =
                 gateway.applyTo(EgressConfig.of(listen, actorTls).withActorCertificates(certificates.format()));
         PolicyClient policies = lifetime.own(PolicyClient.connect(
                 gateway.applyTo(ClientConfig.of(edges.edges(), tls.transport(clientCredential))), meters));
+        if (!operators.isEmpty()) {
+            lifetime.own(ControlServer.start(
+                    control == null ? new InetSocketAddress(listen.getAddress(), CONTROL_PORT) : control,
+                    MutualTls.load(tls.credential(), tls.roots()),
+                    AllowList.of(operators),
+                    policies));
+        }
         EgressGateway egress = lifetime.own(EgressGateway.start(config, policies, meters));
         return new Started(egress.address(), policies::isReady);
     }

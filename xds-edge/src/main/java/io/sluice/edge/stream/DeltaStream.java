@@ -55,21 +55,24 @@ public final class DeltaStream {
         Map<String, String> brought =
                 subscriptions.containsKey(index) ? Map.of() : request.getInitialResourceVersionsMap();
         Map<String, Subscription> held = subscriptions.computeIfAbsent(index, type -> new HashMap<>());
+        int asked = request.getResourceNamesSubscribeCount();
         // Subscribing comes first so that a name in both lists, which is how ztunnel declines a wildcard, ends unheld.
         for (String name : request.getResourceNamesSubscribeList()) {
-            subscribe(index, held, name, brought.get(name));
+            subscribe(index, held, name, brought.get(name), asked);
+        }
+        if (asked > 0) {
+            outbox.countSubscribe(index.typeUrl());
         }
         for (String name : request.getResourceNamesUnsubscribeList()) {
             unsubscribe(index, held, name);
         }
-        hub.metrics().subscribed(index.typeUrl(), request.getResourceNamesSubscribeCount());
+        hub.metrics().subscribed(index.typeUrl(), asked);
 
         StreamLimits limits = hub.limits();
         if (nameCount > limits.namesPerStream()) {
             close(CloseReason.OVER_LIMIT, "a stream may hold at most " + limits.namesPerStream() + " names");
-        } else if (hub.nameCount() > limits.names()) {
-            close(CloseReason.OVER_LIMIT, "this edge's streams may hold at most " + limits.names() + " names in all");
         } else {
+            hub.shedNames(this);
             flush();
         }
     }
@@ -115,6 +118,14 @@ public final class DeltaStream {
         hub.flushAfterChanges(this);
     }
 
+    String identity() {
+        return client.identity();
+    }
+
+    int nameCount() {
+        return nameCount;
+    }
+
     boolean isHoldingBack() {
         return outbox.isHoldingBack();
     }
@@ -152,7 +163,8 @@ public final class DeltaStream {
         return index;
     }
 
-    private void subscribe(WatchIndex index, Map<String, Subscription> held, String name, @Nullable String brought) {
+    private void subscribe(
+            WatchIndex index, Map<String, Subscription> held, String name, @Nullable String brought, int asked) {
         if (isProgress(index, name)) {
             wantsProgress = true;
             if (!progressResting) {
@@ -168,7 +180,7 @@ public final class DeltaStream {
         }
         // A name that is already held is answered again, because the client may have discarded it.
         subscription.broughtVersion = brought;
-        outbox.add(subscription);
+        outbox.addAsked(subscription, asked);
     }
 
     private void unsubscribe(WatchIndex index, Map<String, Subscription> held, String name) {
@@ -191,7 +203,7 @@ public final class DeltaStream {
 
     private void countNames(int difference) {
         nameCount += difference;
-        hub.countNames(difference);
+        hub.countNames(this, difference);
     }
 
     private void progressDue() {

@@ -3,6 +3,7 @@ package io.sluice.edge.stream;
 import com.google.protobuf.ByteString;
 import io.envoyproxy.envoy.service.discovery.v3.DeltaDiscoveryResponse;
 import io.envoyproxy.envoy.service.discovery.v3.Resource;
+import io.sluice.api.xds.Nonce;
 import io.sluice.api.xds.Positions;
 import io.sluice.api.xds.ResourceTypes;
 import io.sluice.proto.v1.PartitionProgress;
@@ -21,6 +22,7 @@ final class Outbox {
     private static final int MAX_BATCH_NAMES = 512;
 
     private final PendingNames pending = new PendingNames();
+    private final Map<String, Long> subscribesSeen = new HashMap<>(4);
     private final Transport transport;
     private final Positions presented;
     private final boolean confirms;
@@ -47,6 +49,21 @@ final class Outbox {
 
     void add(Subscription subscription) {
         pending.add(subscription);
+    }
+
+    /** Adds a name that the client has just asked for, in a request for {@code askedTogether} names. */
+    void addAsked(Subscription subscription, int askedTogether) {
+        // A request is waiting on a lookup, and must not time out behind a whole cache that is being resumed.
+        if (askedTogether <= MAX_BATCH_NAMES && pending.backlog() > MAX_BATCH_NAMES) {
+            pending.addAhead(subscription);
+        } else {
+            pending.add(subscription);
+        }
+    }
+
+    /** Counts a request that subscribes, for the {@link Nonce} of each later response. */
+    void countSubscribe(String typeUrl) {
+        subscribesSeen.merge(typeUrl, 1L, Long::sum);
     }
 
     void remove(Subscription subscription) {
@@ -144,7 +161,8 @@ final class Outbox {
     }
 
     private void send(DeltaDiscoveryResponse.Builder response) {
-        transport.send(response.setNonce(Long.toString(++lastNonce)).build());
+        Nonce nonce = new Nonce(++lastNonce, subscribesSeen.getOrDefault(response.getTypeUrl(), 0L));
+        transport.send(response.setNonce(nonce.toString()).build());
     }
 
     private boolean isBehind(LogState log, int partition) {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PendingNames {
     private final Set<Subscription> queue = new LinkedHashSet<>();
+    private final Set<Subscription> ahead = new LinkedHashSet<>();
     private final Map<Integer, Set<Subscription>> parked = new HashMap<>();
     private final BitSet held = new BitSet();
     private long nextTicket;
@@ -41,11 +42,25 @@ final class PendingNames {
     }
 
     void add(Subscription subscription) {
+        enqueue(subscription, queue);
+    }
+
+    /** Adds a subscription in front of all that came by {@link #add}, unless it already has a place. */
+    void addAhead(Subscription subscription) {
+        enqueue(subscription, ahead);
+    }
+
+    int backlog() {
+        return queue.size();
+    }
+
+    private void enqueue(Subscription subscription, Set<Subscription> line) {
         Watch watch = subscription.watch;
         if (watch.owner != null && held.get(watch.partition)) {
             parked.computeIfAbsent(watch.partition, partition -> new LinkedHashSet<>())
                     .add(subscription);
-        } else if (queue.add(subscription)) {
+        } else if (!queue.contains(subscription) && !ahead.contains(subscription)) {
+            line.add(subscription);
             subscription.ticket = nextTicket++;
         }
     }
@@ -56,21 +71,23 @@ final class PendingNames {
             waiting.remove(subscription);
         }
         queue.remove(subscription);
+        ahead.remove(subscription);
     }
 
-    /** Takes the oldest subscription that is not parked. */
+    /** Takes the next subscription that is not parked. */
     @Nullable
     Subscription poll() {
-        if (queue.isEmpty()) {
+        Set<Subscription> line = ahead.isEmpty() ? queue : ahead;
+        if (line.isEmpty()) {
             return null;
         }
-        Subscription oldest = queue.iterator().next();
-        queue.remove(oldest);
+        Subscription oldest = line.iterator().next();
+        line.remove(oldest);
         return oldest;
     }
 
     boolean isEmpty() {
-        return queue.isEmpty();
+        return queue.isEmpty() && ahead.isEmpty();
     }
 
     /** Marks the present end of the queue, for {@link #hasDrainedTo}. */
@@ -79,6 +96,10 @@ final class PendingNames {
     }
 
     boolean hasDrainedTo(long end) {
-        return queue.isEmpty() || queue.iterator().next().ticket >= end;
+        return hasDrainedTo(queue, end) && hasDrainedTo(ahead, end);
+    }
+
+    private static boolean hasDrainedTo(Set<Subscription> line, long end) {
+        return line.isEmpty() || line.iterator().next().ticket >= end;
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.api.xds.ResourceTypes;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,10 +22,16 @@ import org.slf4j.LoggerFactory;
  * suspended --advance--&gt; serving     streams are accepted from here on
  * serving   --advance--&gt; serving     subscribers hear of the changes
  * any       --suspend--&gt; suspended   every stream is closed, and new ones are refused
+ * any       --drain----&gt; draining    for good: new streams are refused, and open ones are served until each is closed
  * </pre>
  */
 public final class StreamHub {
     private static final Logger LOG = LoggerFactory.getLogger(StreamHub.class);
+    private static final String DRAINING = "this edge is shutting down";
+    private static final Duration DRAIN_STEP = Duration.ofMillis(100);
+
+    /** The longest that {@link #drain} takes. */
+    public static final Duration DRAIN_TIME = Duration.ofSeconds(3);
 
     private final Scheduler scheduler;
     private final StreamLimits limits;
@@ -33,7 +40,9 @@ public final class StreamHub {
     private final Set<DeltaStream> streams = new LinkedHashSet<>();
     private final Set<DeltaStream> holdingBack = new LinkedHashSet<>();
     private final Set<DeltaStream> toFlush = new LinkedHashSet<>();
+    private final Shares shares = new Shares();
     private int nameCount;
+    private boolean draining;
     private String suspension = "this edge is catching up";
     private @Nullable Snapshot snapshot;
 
@@ -51,13 +60,16 @@ public final class StreamHub {
     public @Nullable DeltaStream open(Client client, Transport transport) {
         if (client.allowedTypes().isEmpty()) {
             end(client, transport, CloseReason.FORBIDDEN, client.identity() + " is not a client of this edge");
+        } else if (draining) {
+            end(client, transport, CloseReason.UNAVAILABLE, DRAINING);
         } else if (snapshot == null) {
             end(client, transport, CloseReason.UNAVAILABLE, suspension);
-        } else if (streams.size() >= limits.streams()) {
-            end(client, transport, CloseReason.OVER_LIMIT, "this edge takes at most " + limits.streams() + " streams");
+        } else if (streams.size() >= limits.streams() && !shedStream(client)) {
+            end(client, transport, CloseReason.OVER_LIMIT, streamLimit());
         } else {
             DeltaStream stream = new DeltaStream(this, client, transport);
             streams.add(stream);
+            shares.add(stream);
             if (stream.isHoldingBack()) {
                 holdingBack.add(stream);
             }
@@ -101,6 +113,16 @@ public final class StreamHub {
         replaceSnapshot(null);
     }
 
+    /**
+     * Closes the streams a few at a time, so that their clients do not all resume on the other edges at once, and then
+     * runs {@code onDrained}.
+     */
+    public void drain(Runnable onDrained) {
+        draining = true;
+        int steps = (int) DRAIN_TIME.dividedBy(DRAIN_STEP);
+        drainStep((streams.size() + steps - 1) / steps, onDrained);
+    }
+
     Snapshot snapshot() {
         return requireNonNull(snapshot, "no stream is open while the hub is suspended");
     }
@@ -122,11 +144,20 @@ public final class StreamHub {
         return indexes.get(typeUrl);
     }
 
-    int nameCount() {
-        return nameCount;
+    /** Closes the largest holders' streams until the names that {@code asker} has added fit. */
+    void shedNames(DeltaStream asker) {
+        // Closing the asker gives back at least what it added, so it is open whenever the loop goes round.
+        while (nameCount > limits.names()) {
+            shares.payerForNames(asker)
+                    .close(
+                            CloseReason.OVER_LIMIT,
+                            "this edge's streams may hold at most " + limits.names()
+                                    + " names in all, and this client holds the most");
+        }
     }
 
-    void countNames(int difference) {
+    void countNames(DeltaStream stream, int difference) {
+        shares.countNames(stream, difference);
         nameCount += difference;
         metrics.names(nameCount);
     }
@@ -137,6 +168,7 @@ public final class StreamHub {
 
     void remove(DeltaStream stream) {
         streams.remove(stream);
+        shares.remove(stream);
         holdingBack.remove(stream);
         countStreams();
     }
@@ -147,6 +179,27 @@ public final class StreamHub {
             LOG.warn("Closed a stream of {}: {}", client.identity(), message);
         }
         transport.close(reason, message);
+    }
+
+    private boolean shedStream(Client newcomer) {
+        DeltaStream payer = shares.payerForStream(newcomer.identity());
+        if (payer != null) {
+            payer.close(CloseReason.OVER_LIMIT, streamLimit() + ", and this client holds the most");
+        }
+        return payer != null;
+    }
+
+    private String streamLimit() {
+        return "this edge takes at most " + limits.streams() + " streams";
+    }
+
+    private void drainStep(int count, Runnable onDrained) {
+        streams.stream().limit(count).toList().forEach(stream -> stream.close(CloseReason.UNAVAILABLE, DRAINING));
+        if (streams.isEmpty()) {
+            onDrained.run();
+        } else {
+            scheduler.schedule(DRAIN_STEP, () -> drainStep(count, onDrained));
+        }
     }
 
     private void countStreams() {

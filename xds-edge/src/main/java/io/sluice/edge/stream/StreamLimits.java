@@ -1,7 +1,7 @@
 package io.sluice.edge.stream;
 
 /**
- * What clients may cost an edge.
+ * What clients may cost an edge. When all together reach a limit, the identity that holds the most loses a stream.
  *
  * @param streams how many streams may be open
  * @param namesPerStream how many names one stream may hold, of all types

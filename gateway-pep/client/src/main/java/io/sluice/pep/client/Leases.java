@@ -93,8 +93,9 @@ final class Leases {
         @Override
         public void recheck(Moment now) {
             View<CompiledPolicy> view = entry.view();
-            Revocation cause = switch (cache.standing(view, now)) {
+            Revocation cause = switch (entry.standing(view, now)) {
                 case PRESENT -> view.holds(granted.version()) ? null : Revocation.REPLACED;
+                case NO_ROOM -> Revocation.REPLACED;
                 case ABSENT -> Revocation.REMOVED;
                 case UNREADABLE -> Revocation.UNREADABLE;
                 case STALE, UNKNOWN -> Revocation.STALE;

@@ -24,7 +24,8 @@ public final class PolicyCache implements PolicySource {
 
     /** Joins a session that has yet to start. */
     public PolicyCache(EdgeSession session, ClientLimits limits, MeterRegistry meters) {
-        cache = ResourceCache.on(session, new PolicyType(), limits.maxEntries(), limits.maxStaleness());
+        cache = ResourceCache.on(
+                session, new PolicyType(), limits.maxEntries(), limits.maxBytes(), limits.maxStaleness());
         leases = new Leases(cache, meters);
         waitingRoom = new WaitingRoom(session.loop(), cache, leases, limits.grantWait());
         hits = Counter.builder("sluice.client.hits")
@@ -32,6 +33,10 @@ public final class PolicyCache implements PolicySource {
                 .register(meters);
         Gauge.builder("sluice.client.entries", cache, ResourceCache::size)
                 .description("Actors whose policy, or lack of one, is cached")
+                .register(meters);
+        Gauge.builder("sluice.client.policies", cache, ResourceCache::bytes)
+                .description("Encoded size of the cached policies")
+                .baseUnit("bytes")
                 .register(meters);
         Gauge.builder("sluice.client.waiting", waitingRoom, WaitingRoom::size)
                 .description("Requests waiting for a lookup or a grant")
@@ -47,7 +52,7 @@ public final class PolicyCache implements PolicySource {
                 hits.increment();
                 return CompletableFuture.completedFuture(lease);
             }
-            if (cache.standing(entry.view(), cache.now()) == Standing.STALE) {
+            if (entry.standing(entry.view(), cache.now()) == Standing.STALE) {
                 return CompletableFuture.completedFuture(Refusal.STALE);
             }
         }

@@ -9,7 +9,7 @@ public enum Refusal implements Admission {
     LAGGING(503, "no egress policy has arrived for the Actor, and policy delivery is behind"),
     UNREACHABLE(503, "no edge answered the policy lookup in time"),
     STALE(503, "this gateway cannot prove that its policies are current"),
-    CACHE_FULL(503, "every entry of the policy cache is in use"),
+    CACHE_FULL(503, "the policy cache is full of entries that are in use"),
     TOO_MANY_WAITING(503, "too many requests are waiting for a policy"),
     SHUTDOWN(503, "this gateway is shutting down");
 

@@ -84,7 +84,7 @@ final class WaitingRoom {
         @Override
         public void recheck(Moment now) {
             Entry<ActorIdentity, CompiledPolicy> pinned = requireNonNull(entry);
-            switch (cache.standing(pinned.view(), now)) {
+            switch (pinned.standing(pinned.view(), now)) {
                 case UNKNOWN -> {}
                 case PRESENT -> {
                     Lease lease = leases.tryGrant(pinned, onRevoked);
@@ -93,6 +93,7 @@ final class WaitingRoom {
                 case ABSENT -> awaitGrant();
                 case UNREADABLE -> answer(Refusal.UNREADABLE);
                 case STALE -> answer(Refusal.STALE);
+                case NO_ROOM -> answer(Refusal.CACHE_FULL);
                 case RETIRED -> answer(Refusal.SHUTDOWN);
             }
         }

@@ -4,6 +4,7 @@ import com.google.protobuf.Any;
 import io.envoyproxy.envoy.service.discovery.v3.DeltaDiscoveryResponse;
 import io.envoyproxy.envoy.service.discovery.v3.Resource;
 import io.sluice.api.name.ActorIdentity;
+import io.sluice.api.xds.Nonce;
 import io.sluice.api.xds.Positions;
 import io.sluice.api.xds.ResourceTypes;
 import io.sluice.proto.substrate.EgressRule;
@@ -12,7 +13,7 @@ import io.sluice.proto.v1.EffectiveEgressPolicy;
 import io.sluice.proto.v1.Progress;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 
 /** What an edge with two partitions would send. */
@@ -27,6 +28,8 @@ final class Wire {
 
     /** In partition 1. */
     static final ActorIdentity B = actorIn(1);
+
+    private static final AtomicLong RESPONSES = new AtomicLong();
 
     private Wire() {}
 
@@ -87,7 +90,7 @@ final class Wire {
     private static DeltaDiscoveryResponse.Builder response(String type, Positions positions) {
         return DeltaDiscoveryResponse.newBuilder()
                 .setTypeUrl(type)
-                .setNonce(UUID.randomUUID().toString())
+                .setNonce(new Nonce(RESPONSES.incrementAndGet(), Long.MAX_VALUE).toString())
                 .setSystemVersionInfo(positions.toString());
     }
 

@@ -29,6 +29,12 @@ public final class Entry<K, V> {
     /** Whether the loop last found the answer unproved. Confined to the loop. */
     boolean inDoubt;
 
+    /** The encoded size of the resource held. Confined to the loop. */
+    int bytes;
+
+    /** Whether it was ever within the staleness bound. A hold prolongs trust, and gives none for the first time. */
+    volatile boolean onceCurrent;
+
     Entry(ResourceCache<K, V> cache, K key, String name) {
         this.cache = cache;
         this.key = key;
@@ -43,15 +49,21 @@ public final class Entry<K, V> {
         return view;
     }
 
+    /** What {@code seen}, a view of this entry, is worth at {@code now}. */
+    public Standing standing(View<V> seen, Moment now) {
+        Standing standing = seen.standing(now, cache.maxStalenessMillis());
+        return standing == Standing.STALE && onceCurrent && cache.isHeld(now) ? seen.answer() : standing;
+    }
+
     /**
-     * Adds {@code pin} if {@code seen} is still this entry's view, is present, and is within the staleness bound.
+     * Adds {@code pin} if {@code seen} is still this entry's view, and stands as present.
      *
      * <p>Checking under the monitor means that a change or an expiry either refuses the pin or finds it. Reading the
      * clock here means that a process that was paused grants nothing before its loop has caught up.
      */
     @SuppressWarnings("ReferenceEquality") // An equal view may have come after a different one.
     public synchronized boolean pinIfCurrent(Pin pin, View<V> seen) {
-        if (view != seen || cache.standing(seen, cache.now()) != Standing.PRESENT) {
+        if (view != seen || standing(seen, cache.now()) != Standing.PRESENT) {
             return false;
         }
         pin(pin);
@@ -81,6 +93,12 @@ public final class Entry<K, V> {
 
     synchronized void replace(View<V> next) {
         view = next;
+    }
+
+    /** Ends this entry for want of room, and keeps it from joining the idle queue when its pins go. */
+    synchronized void displace() {
+        view = View.unanswered(Standing.NO_ROOM);
+        queued = true;
     }
 
     void recheckPins(Moment now) {

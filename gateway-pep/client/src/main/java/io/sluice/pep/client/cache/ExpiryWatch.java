@@ -31,6 +31,7 @@ final class ExpiryWatch<K, V> {
         if (entry.inDoubt) {
             anyInDoubt = true;
         } else {
+            entry.onceCurrent = true;
             oldestProof = oldestProof == null ? proof : now.older(oldestProof, proof);
         }
     }

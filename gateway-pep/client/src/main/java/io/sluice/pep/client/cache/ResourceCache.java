@@ -14,6 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * (none)                               → UNKNOWN                       first pinned; subscribes
  * UNKNOWN, PRESENT, ABSENT, UNREADABLE → PRESENT, ABSENT, UNREADABLE   the edge answers, or pushes a change
+ * any                                  → NO_ROOM                       a new version does not fit; unsubscribes
  * any, unpinned                        → RETIRED                       evicted; unsubscribes
  * any                                  → RETIRED                       the session closes
  * </pre>
@@ -32,6 +35,7 @@ public final class ResourceCache<K, V> implements Subscriber {
     private final ResourceType<K, V> type;
     private final EdgeSession session;
     private final int maxEntries;
+    private final long maxBytes;
     private final long maxStalenessMillis;
 
     /** For hits, which come from any thread and should not have to spell out a name. */
@@ -42,12 +46,15 @@ public final class ResourceCache<K, V> implements Subscriber {
 
     private final IdleQueue<K, V> idle;
     private final ExpiryWatch<K, V> expiry;
+    private final AtomicLong bytes = new AtomicLong();
     private volatile boolean closed;
 
-    private ResourceCache(ResourceType<K, V> type, EdgeSession session, int maxEntries, Duration maxStaleness) {
+    private ResourceCache(
+            ResourceType<K, V> type, EdgeSession session, int maxEntries, long maxBytes, Duration maxStaleness) {
         this.type = type;
         this.session = session;
         this.maxEntries = maxEntries;
+        this.maxBytes = maxBytes;
         this.maxStalenessMillis = maxStaleness.toMillis();
         this.idle = new IdleQueue<>(session.loop(), this::forget);
         this.expiry = new ExpiryWatch<>(byName.values(), maxStalenessMillis);
@@ -55,8 +62,8 @@ public final class ResourceCache<K, V> implements Subscriber {
 
     /** Adds a cache to a session that has yet to start. */
     public static <K, V> ResourceCache<K, V> on(
-            EdgeSession session, ResourceType<K, V> type, int maxEntries, Duration maxStaleness) {
-        ResourceCache<K, V> cache = new ResourceCache<>(type, session, maxEntries, maxStaleness);
+            EdgeSession session, ResourceType<K, V> type, int maxEntries, long maxBytes, Duration maxStaleness) {
+        ResourceCache<K, V> cache = new ResourceCache<>(type, session, maxEntries, maxBytes, maxStaleness);
         session.register(cache);
         return cache;
     }
@@ -66,9 +73,9 @@ public final class ResourceCache<K, V> implements Subscriber {
         return byKey.get(key);
     }
 
-    /** Safe on any thread. */
-    public Standing standing(View<V> view, Moment now) {
-        return view.standing(now, maxStalenessMillis);
+    /** The encoded size of all the resources held. Safe on any thread. */
+    public long bytes() {
+        return bytes.get();
     }
 
     /** Safe on any thread. */
@@ -91,7 +98,7 @@ public final class ResourceCache<K, V> implements Subscriber {
         assert session.loop().isCurrentThread();
         Entry<K, V> entry = byKey.get(key);
         if (entry == null) {
-            if (closed || (byName.size() >= maxEntries && !idle.retireOne())) {
+            if (closed || !evictUntil(() -> byName.size() < maxEntries)) {
                 return null;
             }
             entry = new Entry<>(this, key, type.name(key));
@@ -125,9 +132,23 @@ public final class ResourceCache<K, V> implements Subscriber {
     public void onValue(String name, String version, Any body, StreamProgress progress)
             throws InvalidProtocolBufferException {
         Entry<K, V> entry = byName.get(name);
-        if (entry != null) {
-            View<V> view = entry.view();
-            Versioned<V> resource = view.holds(version) ? view.resource() : new Versioned<>(version, type.decode(body));
+        if (entry == null) {
+            return;
+        }
+        if (entry.view().holds(version)) {
+            answer(entry, Standing.PRESENT, entry.view().resource(), progress);
+            return;
+        }
+        int size = body.getValue().size();
+        // An idle entry may be evicted to make room for itself.
+        boolean fits = evictUntil(() -> !isCached(entry) || bytes.get() - entry.bytes + size <= maxBytes);
+        if (!fits) {
+            forget(entry);
+            entry.displace();
+            entry.recheckPins(now());
+        } else if (isCached(entry)) {
+            Versioned<V> resource = new Versioned<>(version, type.decode(body));
+            weigh(entry, size);
             answer(entry, Standing.PRESENT, resource, progress);
         }
     }
@@ -162,8 +183,12 @@ public final class ResourceCache<K, V> implements Subscriber {
 
     @Override
     public void onTick() {
-        expiry.onTick(now());
-        idle.retireUnused();
+        Moment now = now();
+        expiry.onTick(now);
+        // What is dropped during an outage cannot be fetched again, and a hold may yet come to revive it.
+        if (session.isCurrent(now) && !isHeld(now)) {
+            idle.retireUnused();
+        }
     }
 
     @Override
@@ -176,10 +201,39 @@ public final class ResourceCache<K, V> implements Subscriber {
             entry.recheckPins(now);
         }
         byName.clear();
+        bytes.set(0);
     }
 
     void onIdle(Entry<K, V> entry) {
         idle.add(entry);
+    }
+
+    long maxStalenessMillis() {
+        return maxStalenessMillis;
+    }
+
+    boolean isHeld(Moment now) {
+        return session.isHeld(now);
+    }
+
+    /** Whether there was enough to evict. Entries that live on a hold never make way, since none could come back. */
+    private boolean evictUntil(BooleanSupplier hasRoom) {
+        while (!hasRoom.getAsBoolean()) {
+            Moment now = now();
+            if ((isHeld(now) && !session.isCurrent(now)) || !idle.retireOne()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean isCached(Entry<K, V> entry) {
+        return entry.equals(byName.get(entry.name()));
+    }
+
+    private void weigh(Entry<K, V> entry, int size) {
+        bytes.addAndGet((long) size - entry.bytes);
+        entry.bytes = size;
     }
 
     /** Stores, then wakes: whoever is woken must find the answer in the cache. */
@@ -187,6 +241,9 @@ public final class ResourceCache<K, V> implements Subscriber {
             @Nullable Entry<K, V> entry, Standing answer, @Nullable Versioned<V> resource, StreamProgress progress) {
         if (entry == null) {
             return;
+        }
+        if (resource == null) {
+            weigh(entry, 0);
         }
         Moment now = now();
         StreamProgress.Partition proof = progress.partitionOf(type.actor(entry.key()));
@@ -196,6 +253,11 @@ public final class ResourceCache<K, V> implements Subscriber {
     }
 
     private void forget(Entry<K, V> entry) {
+        // One that was dropped for want of room may still be in the idle queue, after its name has come back.
+        if (!isCached(entry)) {
+            return;
+        }
+        weigh(entry, 0);
         byKey.remove(entry.key());
         byName.remove(entry.name());
         session.unsubscribe(typeUrl(), entry.name());

@@ -9,6 +9,8 @@ public enum Standing {
     UNREADABLE,
     /** There is an answer, but its proof is older than the bound. */
     STALE,
+    /** The latest version did not fit, so the entry has been dropped and will never change again. */
+    NO_ROOM,
     /** The entry has been evicted or its cache closed, and it will never change again. */
     RETIRED
 }

@@ -19,14 +19,18 @@ final class Currency {
     void record(StreamProgress progress, Moment now) {
         everyPartition = now.younger(everyPartition, progress.oldest(now));
         somePartition = now.younger(somePartition, progress.youngest(now));
-        if (now.millisSince(everyPartition) <= boundMillis) {
+        if (isCurrent(now)) {
             caughtUp = true;
         }
     }
 
     /** One stalled partition stalls on every gateway at once, so it must not take them all out of service. */
-    boolean isReady(Moment now) {
-        return caughtUp && now.millisSince(somePartition) <= boundMillis;
+    boolean isReady(Moment now, boolean held) {
+        return caughtUp && (held || now.millisSince(somePartition) <= boundMillis);
+    }
+
+    boolean isCurrent(Moment now) {
+        return now.millisSince(everyPartition) <= boundMillis;
     }
 
     /** The age of the partition that is furthest behind, or of the client while some partition has no proof. */

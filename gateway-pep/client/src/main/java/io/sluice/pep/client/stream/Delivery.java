@@ -8,6 +8,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.envoyproxy.envoy.service.discovery.v3.DeltaDiscoveryResponse;
 import io.envoyproxy.envoy.service.discovery.v3.Resource;
 import io.sluice.api.InvalidInputException;
+import io.sluice.api.xds.Nonce;
 import org.jspecify.annotations.Nullable;
 
 /** Hands a response to its subscriber name by name, so that a bad resource spoils only itself. */
@@ -15,13 +16,22 @@ final class Delivery {
     private Delivery() {}
 
     /** Returns the first fault, which makes the reply a NACK, or null if there was none. */
-    static @Nullable String deliver(DeltaDiscoveryResponse response, Subscriber subscriber, StreamProgress progress) {
+    static @Nullable String deliver(
+            DeltaDiscoveryResponse response, Outbox asked, Subscriber subscriber, StreamProgress progress) {
+        asked.seenBy(Nonce.parse(response.getNonce()));
         Multiset<String> mentions = HashMultiset.create(response.getRemovedResourcesList());
         response.getResourcesList().forEach(resource -> mentions.add(resource.getName()));
 
-        response.getRemovedResourcesList().forEach(name -> subscriber.onRemoved(name, progress));
+        for (String name : response.getRemovedResourcesList()) {
+            if (!asked.isUnseen(name)) {
+                subscriber.onRemoved(name, progress);
+            }
+        }
         String firstFault = null;
         for (Resource resource : response.getResourcesList()) {
+            if (asked.isUnseen(resource.getName())) {
+                continue;
+            }
             String fault = mentions.count(resource.getName()) > 1
                     ? "appears twice in one response"
                     : offer(resource, subscriber, progress);

@@ -31,6 +31,7 @@ import org.slf4j.LoggerFactory;
  * opening,
  * subscribed  → backing off  the stream ends, or its edge is silent, lags, goes backwards or breaks the protocol
  * backing off → opening      after a jittered delay, on the next edge, presenting the highest positions seen
+ * any         → opening      moveTo, at once
  * any         → closed       close
  * </pre>
  */
@@ -41,7 +42,6 @@ public final class EdgeSession {
     private static final Logger log = LoggerFactory.getLogger(EdgeSession.class);
 
     private final Loop loop;
-    private final EdgeTransport transport;
     private final Patience patience;
     private final Currency currency;
     private final SeenPositions seen = new SeenPositions();
@@ -50,6 +50,8 @@ public final class EdgeSession {
     private final Counter reconnects;
     private final Counter nacks;
 
+    private volatile Hold hold = Hold.NONE;
+    private EdgeTransport transport;
     private @Nullable Attempt current;
     private boolean started;
     private boolean closed;
@@ -77,6 +79,10 @@ public final class EdgeSession {
                 .description("Age of the partition that is furthest behind")
                 .baseUnit("seconds")
                 .register(meters);
+        Gauge.builder("sluice.client.hold.remaining", () -> hold.remainingMillis(loop.now()) / 1000.0)
+                .description("How much longer an operator's hold suspends the staleness bound; zero without one")
+                .baseUnit("seconds")
+                .register(meters);
     }
 
     public Loop loop() {
@@ -97,9 +103,27 @@ public final class EdgeSession {
         tick();
     }
 
-    /** True from when every partition has been proved current until none is. Safe on any thread. */
+    /** True from when every partition has been proved current until none is and no hold lasts. Safe on any thread. */
     public boolean isReady() {
-        return currency.isReady(loop.now());
+        Moment now = loop.now();
+        return currency.isReady(now, isHeld(now));
+    }
+
+    /** Whether every partition is within the staleness bound. Safe on any thread. */
+    public boolean isCurrent(Moment now) {
+        return currency.isCurrent(now);
+    }
+
+    /** Whether a hold lasts. Safe on any thread. */
+    public boolean isHeld(Moment now) {
+        return hold.remainingMillis(now) > 0;
+    }
+
+    /** Suspends the staleness bound for {@code length} from now, in place of any earlier hold. Zero ends a hold. */
+    public void hold(Duration length) {
+        assert loop.isCurrentThread();
+        hold = length.toMillis() > 0 ? new Hold(loop.now(), length.toMillis()) : Hold.NONE;
+        subscribers.values().forEach(Subscriber::onProgress);
     }
 
     /** Asks for a name that the subscriber of {@code typeUrl} has added to its subscriptions. */
@@ -118,6 +142,24 @@ public final class EdgeSession {
             disconnect();
             subscribers.values().forEach(Subscriber::onClose);
         }
+    }
+
+    Positions seen() {
+        return seen.highest();
+    }
+
+    /** Whether an edge whose oldest partition is of this age would be left. */
+    boolean isLagging(long ageMillis) {
+        return patience.isLagging(ageMillis);
+    }
+
+    /** Carries on over {@code next}, whose edge is known to be current. */
+    void moveTo(EdgeTransport next) {
+        assert loop.isCurrentThread();
+        disconnect();
+        transport = next;
+        reconnects.increment();
+        open();
     }
 
     private void edit(String typeUrl, Consumer<Outbox> edit) {
@@ -140,6 +182,10 @@ public final class EdgeSession {
             return;
         }
         loop.schedule(TICK, this::tick);
+        if (hold.millis() > 0 && !isHeld(loop.now())) {
+            log.warn("The hold has expired, so the staleness bound applies again");
+            hold(Duration.ZERO);
+        }
         subscribers.values().forEach(Subscriber::onTick);
         if (current != null) {
             current.checkHealth(loop.now());
@@ -155,7 +201,7 @@ public final class EdgeSession {
         searching = true;
         disconnect();
         loop.schedule(patience.nextBackoff(), () -> {
-            if (!closed) {
+            if (!closed && current == null) {
                 reconnects.increment();
                 open();
             }
@@ -225,7 +271,7 @@ public final class EdgeSession {
                 stream.send(Outbox.reply(type, response.getNonce(), null));
                 advance(ProgressResource.read(response), now);
             } else if (outbox != null && progress != null) {
-                String fault = Delivery.deliver(response, subscriber, progress);
+                String fault = Delivery.deliver(response, outbox, subscriber, progress);
                 if (fault != null) {
                     nacks.increment();
                     log.warn("Refused a resource from the edge: {}", fault);

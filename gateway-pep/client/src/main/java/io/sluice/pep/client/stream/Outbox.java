@@ -5,9 +5,13 @@ import com.google.rpc.Code;
 import com.google.rpc.Status;
 import io.envoyproxy.envoy.service.discovery.v3.DeltaDiscoveryRequest;
 import io.micrometer.core.instrument.Counter;
+import io.sluice.api.xds.Nonce;
 import io.sluice.pep.client.stream.Subscriber.Subscription;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +32,11 @@ final class Outbox {
     private Set<String> subscribes = new LinkedHashSet<>();
     private Set<String> unsubscribes = new LinkedHashSet<>();
 
+    /** The subscribes that the edge may not have seen, oldest first, each with the number of its request. */
+    private final Map<String, Long> inFlight = new LinkedHashMap<>();
+
     /** Until a name has been asked for, a request without one would subscribe to everything. */
-    private boolean started;
+    private long subscribesSent;
 
     Outbox(String typeUrl, EdgeTransport.Stream stream, Counter lookups) {
         this.typeUrl = typeUrl;
@@ -77,7 +84,8 @@ final class Outbox {
 
     void unsubscribe(String name) {
         subscribes.remove(name);
-        if (started) {
+        inFlight.remove(name);
+        if (subscribesSent > 0) {
             unsubscribes.add(name);
         }
     }
@@ -95,9 +103,25 @@ final class Outbox {
         subscribes = new LinkedHashSet<>();
     }
 
+    /** Notes how many subscribes the edge had seen when it made a response. */
+    void seenBy(Nonce nonce) {
+        Iterator<Long> requests = inFlight.values().iterator();
+        while (requests.hasNext() && requests.next() <= nonce.subscribesSeen()) {
+            requests.remove();
+        }
+    }
+
+    /**
+     * Whether the edge has yet to see the latest subscribe to {@code name}. If so, news of it is left over from an
+     * earlier subscription, which the edge may have ended, and progress would vouch for a name that nobody watches.
+     */
+    boolean isUnseen(String name) {
+        return inFlight.containsKey(name) || subscribes.contains(name);
+    }
+
     /** Sends an ACK, or a NACK if there is a {@code fault}. */
     void answer(String nonce, @Nullable String fault) {
-        if (started) {
+        if (subscribesSent > 0) {
             stream.send(reply(typeUrl, nonce, fault));
         }
     }
@@ -107,7 +131,9 @@ final class Outbox {
     }
 
     private void ask(DeltaDiscoveryRequest.Builder request) {
-        started = true;
+        subscribesSent++;
+        Long number = subscribesSent;
+        request.getResourceNamesSubscribeList().forEach(name -> inFlight.put(name, number));
         lookups.increment(request.getResourceNamesSubscribeCount());
         stream.send(request.build());
     }

@@ -28,7 +28,7 @@ public interface Subscriber {
 
     void onUnreadable(String name, StreamProgress progress);
 
-    /** The current stream's progress has been renewed. */
+    /** The current stream's progress has been renewed, or a hold has begun or ended. */
     default void onProgress() {}
 
     /** Called every {@link EdgeSession#TICK}, with or without a stream. */
