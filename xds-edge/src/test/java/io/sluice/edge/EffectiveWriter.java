@@ -47,6 +47,7 @@ final class EffectiveWriter implements AutoCloseable {
         this.name = kafka.topics().effective();
         this.partitions = partitions;
         this.admin = Admin.create(kafka.clientConfig(Map.of("retry.backoff.ms", 10), Map.of()));
+        create(kafka.topics().epochs(), 1);
         create();
     }
 
@@ -161,11 +162,15 @@ final class EffectiveWriter implements AutoCloseable {
     }
 
     private void create() {
-        NewTopic topic = new NewTopic(name, partitions, (short) 1).configs(Map.of("cleanup.policy", "compact"));
-        var id = getUnchecked(admin.createTopics(List.of(topic)).topicId(name));
+        create(name, partitions);
+        plain = producer(Map.of());
+    }
+
+    private void create(String topicName, int partitionCount) {
+        NewTopic topic = new NewTopic(topicName, partitionCount, (short) 1).configs(Map.of("cleanup.policy", "compact"));
+        var id = getUnchecked(admin.createTopics(List.of(topic)).topicId(topicName));
         Deployment.until(() -> admin.listTopics().listings().get().stream()
                 .anyMatch(listing -> listing.topicId().equals(id)));
-        plain = producer(Map.of());
     }
 
     private Producer<byte[], byte[]> producer(Map<String, ?> extra) {

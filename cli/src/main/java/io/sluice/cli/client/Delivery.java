@@ -69,7 +69,7 @@ final class Delivery {
         Set<ActorName> actors = intents.stream().map(Intent::actor).collect(toCollection(LinkedHashSet::new));
         // The resolver may not have reached an earlier command that did not wait. Planning from older state would
         // reuse its versions.
-        LogEnd start = LogEnd.read(kafka, timeout);
+        LogEnd start = LogEnd.read(kafka);
         try (Directory directory = new Directory(resolver, transport, timeout)) {
             Map<ActorName, ActorPlan> plans = new HashMap<>();
             directory

@@ -25,6 +25,10 @@ public record KafkaSettings(Topics topics, Map<String, String> properties) {
                         registryUrl));
     }
 
+    public KafkaSettings inEpoch(int epoch) {
+        return new KafkaSettings(topics.inEpoch(epoch), properties);
+    }
+
     public String bootstrapServers() {
         return properties.getOrDefault(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, "");
     }

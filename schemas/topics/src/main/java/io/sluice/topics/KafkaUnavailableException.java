@@ -1,6 +1,7 @@
 package io.sluice.topics;
 
 import com.google.common.base.Throwables;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,11 @@ public final class KafkaUnavailableException extends RuntimeException {
         String reason = explain(Throwables.getRootCause(failure));
         return new KafkaUnavailableException(
                 "cannot " + action + " on Kafka at " + settings.bootstrapServers() + ": " + reason, failure);
+    }
+
+    /** Whether asking again may get an answer. */
+    public boolean isPassing() {
+        return getCause() instanceof RetriableException;
     }
 
     private static String explain(Throwable root) {

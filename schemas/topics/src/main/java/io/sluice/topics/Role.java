@@ -1,5 +1,7 @@
 package io.sluice.topics;
 
+import static org.apache.kafka.common.acl.AclOperation.CREATE;
+import static org.apache.kafka.common.acl.AclOperation.DELETE;
 import static org.apache.kafka.common.acl.AclOperation.DESCRIBE_CONFIGS;
 import static org.apache.kafka.common.acl.AclOperation.READ;
 import static org.apache.kafka.common.acl.AclOperation.WRITE;
@@ -18,8 +20,10 @@ import org.apache.kafka.common.resource.ResourceType;
 /** The kinds of Kafka client in a deployment, and the least that each must be allowed. Gateways need nothing. */
 public enum Role {
     PUBLISHER(TopicKind.ACTOR_MUTATIONS, TopicKind.POLICY_MUTATIONS),
-    RESOLVER(TopicKind.ACTOR_MUTATIONS, TopicKind.EFFECTIVE, TopicKind.REJECTED, TopicKind.CHANGELOG),
-    EDGE(TopicKind.EFFECTIVE);
+    RESOLVER(TopicKind.ACTOR_MUTATIONS, TopicKind.EFFECTIVE, TopicKind.REJECTED, TopicKind.CHANGELOG, TopicKind.EPOCHS),
+    EDGE(TopicKind.EFFECTIVE, TopicKind.EPOCHS),
+    /** Runs the commands: those that write, {@code topics --check} and {@code rebuild}, which needs no epoch's topics. */
+    OPERATOR(TopicKind.ACTOR_MUTATIONS, TopicKind.REJECTED, TopicKind.EPOCHS);
 
     /** Operations on one resource. Kafka lets whoever may read or write a resource describe it too. */
     record Grant(ResourcePattern resource, List<AclOperation> operations) {}
@@ -52,7 +56,9 @@ public enum Role {
         return topicKinds;
     }
 
-    List<Grant> grants(Topics topics) {
+    List<Grant> grants(Topics deployment) {
+        // The names of every epoch start with those of the first.
+        Topics topics = deployment.inEpoch(Epochs.FIRST);
         return switch (this) {
             case PUBLISHER ->
                 List.of(
@@ -63,17 +69,37 @@ public enum Role {
                 List.of(
                         // It writes heartbeats, and moves records that arrived in the wrong partition.
                         topic(topics.actorMutations(), READ, WRITE, DESCRIBE_CONFIGS),
-                        topic(topics.effective(), WRITE, DESCRIBE_CONFIGS),
+                        everyEpoch(topics.effective(), WRITE, DESCRIBE_CONFIGS),
                         topic(topics.rejected(), WRITE, DESCRIBE_CONFIGS),
-                        topic(topics.resolverChangelog(), READ, WRITE, DESCRIBE_CONFIGS),
-                        grant(ResourceType.GROUP, topics.resolverApplication(), PatternType.LITERAL, READ),
+                        everyEpoch(topics.resolverApplication() + "-", READ, WRITE, DESCRIBE_CONFIGS),
+                        topic(topics.epochs(), READ, DESCRIBE_CONFIGS),
+                        grant(ResourceType.GROUP, topics.resolverApplication(), PatternType.PREFIXED, READ),
                         transactions(topics.resolverApplication() + "-"));
-            case EDGE -> List.of(topic(topics.effective(), READ, DESCRIBE_CONFIGS));
+            case EDGE ->
+                List.of(
+                        everyEpoch(topics.effective(), READ, DESCRIBE_CONFIGS),
+                        topic(topics.epochs(), READ, DESCRIBE_CONFIGS));
+            case OPERATOR ->
+                List.of(
+                        topic(topics.actorMutations(), READ, WRITE, DESCRIBE_CONFIGS),
+                        topic(topics.policyMutations(), WRITE, DESCRIBE_CONFIGS),
+                        transactions(topics.publisherTransactions()),
+                        // A rebuild is a resolver that also makes its own topics, and deletes its predecessor's.
+                        everyEpoch(topics.effective(), WRITE, CREATE, DELETE, DESCRIBE_CONFIGS),
+                        topic(topics.rejected(), WRITE, DESCRIBE_CONFIGS),
+                        everyEpoch(topics.resolverApplication() + "-", READ, WRITE, CREATE, DELETE, DESCRIBE_CONFIGS),
+                        topic(topics.epochs(), READ, WRITE, DESCRIBE_CONFIGS),
+                        grant(ResourceType.GROUP, topics.resolverApplication(), PatternType.PREFIXED, READ, DELETE),
+                        transactions(topics.resolverApplication() + "-"));
         };
     }
 
     private static Grant topic(String name, AclOperation... operations) {
         return grant(ResourceType.TOPIC, name, PatternType.LITERAL, operations);
+    }
+
+    private static Grant everyEpoch(String prefix, AclOperation... operations) {
+        return grant(ResourceType.TOPIC, prefix, PatternType.PREFIXED, operations);
     }
 
     private static Grant transactions(String prefix) {

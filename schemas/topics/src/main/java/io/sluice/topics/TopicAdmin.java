@@ -1,14 +1,12 @@
 package io.sluice.topics;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
@@ -16,14 +14,12 @@ import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,89 +27,141 @@ import org.jspecify.annotations.Nullable;
  * them or is silent for 5 s, or for the operator's {@code default.api.timeout.ms} or {@code request.timeout.ms}.
  */
 public final class TopicAdmin implements AutoCloseable {
-    private static final String TIMEOUT_MILLIS = "5000";
     // Making partitions takes a busy cluster far longer than answering a question does.
     private static final int CREATE_TIMEOUT_MILLIS = 60_000;
 
     private final KafkaSettings settings;
     private final Topics topics;
+    private final AdminCalls calls;
     private final Admin admin;
 
     public TopicAdmin(KafkaSettings settings) {
         this.settings = settings;
         this.topics = settings.topics();
-        // Kafka refuses a call timeout that is shorter than the request timeout, so the two move together.
-        String timeout =
-                settings.properties().getOrDefault(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS);
-        Map<String, String> defaults = Map.of(
-                AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG,
-                settings.properties().getOrDefault(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, timeout),
-                AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
-                timeout);
-        try {
-            admin = Admin.create(settings.clientConfig(defaults, Map.of()));
-        } catch (KafkaException e) {
-            throw KafkaUnavailableException.of(settings, "open a client", e);
-        }
+        this.calls = new AdminCalls(settings);
+        this.admin = calls.client();
     }
 
     /**
      * Creates the topics that are missing, and returns once they can be used. Topics that exist are left as they are.
+     * Once the log has records, only a rebuild makes an effective topic or a changelog.
      *
      * @param partitions for a new log; if the log exists, its own count is used instead
      * @param replicationFactor null for three, or for as many brokers as there are if that is fewer
      */
     public void create(int partitions, @Nullable Short replicationFactor) {
         TopicPlan.validate(partitions, replicationFactor);
-        TopicDescription log = describe(topics.actorMutations());
-        int logPartitions = log == null ? partitions : log.partitions().size();
+        TopicDescription log = calls.describe(topics.actorMutations());
         short replication = replicationFactor != null
                 ? replicationFactor
                 : (short) Math.min(TopicPlan.DEFAULT_REPLICATION, brokers().size());
-        List<NewTopic> missing = new ArrayList<>();
-        for (TopicKind kind : TopicKind.values()) {
-            if (describe(kind.nameIn(topics)) == null) {
-                missing.add(TopicPlan.newTopic(kind, topics, logPartitions, replication));
-            }
+        List<TopicKind> kinds = new ArrayList<>(List.of(TopicKind.values()));
+        // An empty stand-in for a lost topic would pass for the state of the whole log.
+        if (log != null && logEnds().stream().anyMatch(end -> end > 0)) {
+            kinds.removeAll(TopicKind.OF_EPOCH);
         }
-        admin.createTopics(missing, new CreateTopicsOptions().timeoutMs(CREATE_TIMEOUT_MILLIS))
-                .values()
-                .forEach((name, created) -> awaitUnless(TopicExistsException.class, "create " + name, created));
-        awaitLeaders(missing);
+        create(kinds, current(), log == null ? partitions : log.partitions().size(), replication);
     }
 
-    /** Everything that is wrong with any of the topics, or with a broker setting that may be read. */
+    /** Creates an epoch's topics, with the log's partition count and replication factor. */
+    public void createEpoch(int epoch) {
+        List<TopicPartitionInfo> partitions = log().partitions();
+        short replication = (short) partitions.get(0).replicas().size();
+        create(TopicKind.OF_EPOCH, topics.inEpoch(epoch), partitions.size(), replication);
+    }
+
+    /** Everything that is wrong with the current epoch's topics or the others, or with a readable broker setting. */
     public List<Finding> check() {
-        List<Finding> findings = check(List.of(TopicKind.values()));
+        List<Finding> findings = check(List.of(TopicKind.values()), current());
         findings.addAll(checkBroker());
         return findings;
     }
 
-    /** What is wrong with the topics that {@code role} uses. The resolver's and the edge's own ACLs are enough. */
+    /** What is wrong with the topics that {@code role} needs in the current epoch. The role's own ACLs are enough. */
     public List<Finding> check(Role role) {
-        return check(role.topicKinds());
+        return check(role.topicKinds(), current());
+    }
+
+    public List<Finding> check(Role role, int epoch) {
+        return check(role.topicKinds(), topics.inEpoch(epoch));
+    }
+
+    /** The epochs in use. Without their topic it answers with the first, and the checks report the topic as missing. */
+    public Epochs epochs() {
+        if (calls.describe(topics.epochs()) == null) {
+            return new Epochs(List.of(Epochs.FIRST));
+        }
+        try (EpochReader reader = new EpochReader(settings)) {
+            return reader.readToEnd();
+        }
+    }
+
+    public EpochAdmin epochAdmin() {
+        return new EpochAdmin(topics, calls);
     }
 
     public LogDescription describeLog() {
-        TopicDescription log = describe(topics.actorMutations());
-        if (log == null) {
-            throw new KafkaUnavailableException(missing(topics.actorMutations()));
-        }
+        TopicDescription log = log();
         return new LogDescription(log.topicId().toString(), log.partitions().size());
+    }
+
+    /** The first offset that each partition of the log still has, which is zero unless it was trimmed. */
+    public List<Long> logStarts() {
+        return logOffsets(OffsetSpec.earliest(), "find the start of the log");
+    }
+
+    /** The end of each partition of the log: past everything that was acknowledged before this call. */
+    public List<Long> logEnds() {
+        return logOffsets(OffsetSpec.latest(), "find the end of the log");
     }
 
     @Override
     public void close() {
-        admin.close(Duration.ZERO);
+        calls.close();
     }
 
-    private List<Finding> check(List<TopicKind> kinds) {
+    private Topics current() {
+        return topics.inEpoch(epochs().current());
+    }
+
+    private TopicDescription log() {
+        TopicDescription log = calls.describe(topics.actorMutations());
+        if (log == null) {
+            throw new KafkaUnavailableException(missing(TopicKind.ACTOR_MUTATIONS, topics));
+        }
+        return log;
+    }
+
+    private List<Long> logOffsets(OffsetSpec which, String action) {
+        Map<TopicPartition, OffsetSpec> partitions = new HashMap<>();
+        log().partitions()
+                .forEach(each -> partitions.put(new TopicPartition(topics.actorMutations(), each.partition()), which));
+        return calls.await(action, admin.listOffsets(partitions).all()).entrySet().stream()
+                .sorted(Comparator.comparingInt(found -> found.getKey().partition()))
+                .map(found -> found.getValue().offset())
+                .toList();
+    }
+
+    private void create(List<TopicKind> kinds, Topics names, int logPartitions, short replication) {
+        List<NewTopic> missing = new ArrayList<>();
+        for (TopicKind kind : kinds) {
+            if (calls.describe(kind.nameIn(names)) == null) {
+                missing.add(TopicPlan.newTopic(kind, names, logPartitions, replication));
+            }
+        }
+        admin.createTopics(missing, new CreateTopicsOptions().timeoutMs(CREATE_TIMEOUT_MILLIS))
+                .values()
+                .forEach((name, created) -> calls.awaitUnless(TopicExistsException.class, "create " + name, created));
+        awaitLeaders(missing);
+    }
+
+    private List<Finding> check(List<TopicKind> kinds, Topics names) {
         List<Finding> findings = new ArrayList<>();
         TopicDescription log = null;
         for (TopicKind kind : kinds) {
-            TopicDescription topic = describe(kind.nameIn(topics));
+            TopicDescription topic = calls.describe(kind.nameIn(names));
             if (topic == null) {
-                findings.add(new Finding(true, missing(kind.nameIn(topics))));
+                findings.add(new Finding(true, missing(kind, names)));
                 continue;
             }
             if (kind == TopicKind.ACTOR_MUTATIONS) {
@@ -178,26 +226,18 @@ public final class TopicAdmin implements AutoCloseable {
             }
         }
         ListOffsetsOptions options = new ListOffsetsOptions().timeoutMs(CREATE_TIMEOUT_MILLIS);
-        await("reach the new topics", admin.listOffsets(partitions, options).all());
+        calls.await(
+                "reach the new topics", admin.listOffsets(partitions, options).all());
     }
 
     private Collection<Node> brokers() {
-        return await("list the brokers", admin.describeCluster().nodes());
-    }
-
-    /** Returns null if there is no such topic. */
-    private @Nullable TopicDescription describe(String topic) {
-        Map<String, TopicDescription> found = awaitUnless(
-                UnknownTopicOrPartitionException.class,
-                "describe " + topic,
-                admin.describeTopics(List.of(topic)).allTopicNames());
-        return found == null ? null : found.get(topic);
+        return calls.await("list the brokers", admin.describeCluster().nodes());
     }
 
     /** Returns null if we may not read it. */
     private @Nullable Config config(ConfigResource.Type type, String name) {
         ConfigResource resource = new ConfigResource(type, name);
-        Map<ConfigResource, Config> found = awaitUnless(
+        Map<ConfigResource, Config> found = calls.awaitUnless(
                 AuthorizationException.class,
                 "read the settings of " + name,
                 admin.describeConfigs(List.of(resource)).all());
@@ -209,30 +249,11 @@ public final class TopicAdmin implements AutoCloseable {
         return entry == null ? null : entry.value();
     }
 
-    private String missing(String topic) {
-        return "topic " + topic + " does not exist at " + settings.bootstrapServers() + "; run `sluice topics`";
-    }
-
-    private <T> @Nullable T awaitUnless(
-            Class<? extends KafkaException> expected, String action, KafkaFuture<T> result) {
-        try {
-            return await(action, result);
-        } catch (KafkaUnavailableException e) {
-            if (expected.isInstance(e.getCause())) {
-                return null;
-            }
-            throw e;
-        }
-    }
-
-    private <T> T await(String action, KafkaFuture<T> result) {
-        try {
-            return result.get();
-        } catch (ExecutionException e) {
-            throw KafkaUnavailableException.of(settings, action, e.getCause() == null ? e : e.getCause());
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw KafkaUnavailableException.of(settings, action, e);
-        }
+    private String missing(TopicKind kind, Topics names) {
+        return "topic %s does not exist at %s; run `sluice topics`%s"
+                .formatted(
+                        kind.nameIn(names),
+                        settings.bootstrapServers(),
+                        TopicKind.OF_EPOCH.contains(kind) ? ", or `sluice rebuild` if the log has records" : "");
     }
 }

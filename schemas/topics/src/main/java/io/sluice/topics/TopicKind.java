@@ -15,7 +15,11 @@ enum TopicKind {
     POLICY_MUTATIONS,
     EFFECTIVE,
     REJECTED,
-    CHANGELOG;
+    CHANGELOG,
+    EPOCHS;
+
+    /** The topics of which each epoch has its own. */
+    static final List<TopicKind> OF_EPOCH = List.of(EFFECTIVE, CHANGELOG);
 
     // Kafka's default, less its batch overhead: room for the largest record with its key and headers.
     private static final int MESSAGE_BYTES = 2 * Limits.MAX_RECORD_BYTES;
@@ -27,12 +31,13 @@ enum TopicKind {
             case EFFECTIVE -> topics.effective();
             case REJECTED -> topics.rejected();
             case CHANGELOG -> topics.resolverChangelog();
+            case EPOCHS -> topics.epochs();
         };
     }
 
     /** Whether partition N of this topic belongs with partition N of the log. */
     boolean followsLog() {
-        return this != POLICY_MUTATIONS;
+        return this != POLICY_MUTATIONS && this != EPOCHS;
     }
 
     int partitions(int logPartitions) {
@@ -75,6 +80,7 @@ enum TopicKind {
                         // The open segment is never compacted, so these bound what a new reader has to skip.
                         tunable("segment.ms", Duration.ofHours(1).toMillis()),
                         tunable("segment.bytes", 64 << 20));
+            case EPOCHS -> List.of(exactly("cleanup.policy", "compact", "because it names the current epoch for ever"));
             case REJECTED ->
                 List.of(
                         exactly("cleanup.policy", "delete", "because a rejected record may have no key"),

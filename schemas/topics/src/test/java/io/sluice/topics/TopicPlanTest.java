@@ -18,8 +18,9 @@ class TopicPlanTest {
                         "--topic blue.policy-mutations --partitions 1 ",
                         "--topic blue.effective --partitions 12 --replication-factor 3 --config cleanup.policy=compact ",
                         "--topic blue.rejected --partitions 12 ",
+                        "--topic blue.epochs --partitions 1 ",
                         "--topic blue.resolver-actors-changelog --partitions 12 ",
-                        "User:blue-edge --topic blue.effective --resource-pattern-type literal"
+                        "User:blue-edge --topic blue.effective --resource-pattern-type prefixed"
                                 + " --operation Read --operation DescribeConfigs\n",
                         "--transactional-id blue.publisher- --resource-pattern-type prefixed --operation Write\n");
     }
@@ -31,14 +32,14 @@ class TopicPlanTest {
     }
 
     @Test
-    void noRoleReachesOutsideItsPrefixAndOnlyTheResolverWritesWhatIsInForce() {
+    void noRoleReachesOutsideItsPrefixAndOnlyResolversAndRebuildsWriteWhatIsInForce() {
         for (Role role : Role.values()) {
             assertThat(role.acls(TOPICS, "User:x"))
                     .allMatch(acl -> acl.pattern().name().startsWith("blue."));
             boolean writesEffective = role.acls(TOPICS, "User:x").stream()
                     .anyMatch(acl -> acl.pattern().name().equals(TOPICS.effective())
                             && acl.entry().operation() == AclOperation.WRITE);
-            assertThat(writesEffective).isEqualTo(role == Role.RESOLVER);
+            assertThat(writesEffective).isEqualTo(role == Role.RESOLVER || role == Role.OPERATOR);
         }
     }
 }

@@ -1,0 +1,79 @@
+package io.sluice.topics;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** An admin client, and the waiting that turns its failures into {@link KafkaUnavailableException}. */
+final class AdminCalls implements AutoCloseable {
+    private static final String TIMEOUT_MILLIS = "5000";
+
+    private final KafkaSettings settings;
+    private final Admin admin;
+
+    AdminCalls(KafkaSettings settings) {
+        this.settings = settings;
+        // Kafka refuses a call timeout that is shorter than the request timeout, so the two move together.
+        String timeout =
+                settings.properties().getOrDefault(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS);
+        Map<String, String> defaults = Map.of(
+                AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG,
+                settings.properties().getOrDefault(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, timeout),
+                AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+                timeout);
+        try {
+            admin = Admin.create(settings.clientConfig(defaults, Map.of()));
+        } catch (KafkaException e) {
+            throw KafkaUnavailableException.of(settings, "open a client", e);
+        }
+    }
+
+    Admin client() {
+        return admin;
+    }
+
+    /** Returns null if there is no such topic. */
+    @Nullable
+    TopicDescription describe(String topic) {
+        Map<String, TopicDescription> found = awaitUnless(
+                UnknownTopicOrPartitionException.class,
+                "describe " + topic,
+                admin.describeTopics(List.of(topic)).allTopicNames());
+        return found == null ? null : found.get(topic);
+    }
+
+    <T> @Nullable T awaitUnless(Class<? extends KafkaException> expected, String action, KafkaFuture<T> result) {
+        try {
+            return await(action, result);
+        } catch (KafkaUnavailableException e) {
+            if (expected.isInstance(e.getCause())) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    <T> T await(String action, KafkaFuture<T> result) {
+        try {
+            return result.get();
+        } catch (ExecutionException e) {
+            throw KafkaUnavailableException.of(settings, action, e.getCause() == null ? e : e.getCause());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw KafkaUnavailableException.of(settings, action, e);
+        }
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+    }
+}
