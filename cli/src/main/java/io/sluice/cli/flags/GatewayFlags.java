@@ -54,6 +54,27 @@ public final class GatewayFlags {
             description = "How many MiB of encoded policies to hold at once (default: 64).")
     private @Nullable Integer maxPolicyMib;
 
+    @Option(
+            names = "--max-tunnels",
+            paramLabel = "N",
+            defaultValue = "${env:SLUICE_MAX_TUNNELS}",
+            description = "How many tunnels may be open at once (default: 20000).")
+    private @Nullable Integer maxTunnels;
+
+    @Option(
+            names = "--max-tunnels-per-actor",
+            paramLabel = "N",
+            defaultValue = "${env:SLUICE_MAX_TUNNELS_PER_ACTOR}",
+            description = "How many tunnels one Actor may have open at once (default: 2000).")
+    private @Nullable Integer maxTunnelsPerActor;
+
+    @Option(
+            names = "--max-handshakes",
+            paramLabel = "N",
+            defaultValue = "${env:SLUICE_MAX_HANDSHAKES}",
+            description = "How many TLS handshakes may be pending before the oldest is dropped (default: 4000).")
+    private @Nullable Integer maxHandshakes;
+
     public ClientConfig applyTo(ClientConfig defaults) {
         ClientConfig config = maxStaleness == null ? defaults : defaults.withMaxStaleness(maxStaleness);
         config = grantWait == null ? config : config.withGrantWait(grantWait);
@@ -66,6 +87,8 @@ public final class GatewayFlags {
         for (String cidr : allowedUpstreams) {
             config = config.withAllowedUpstream(cidr);
         }
-        return config;
+        config = maxTunnels == null ? config : config.withMaxTunnels(maxTunnels);
+        config = maxTunnelsPerActor == null ? config : config.withMaxTunnelsPerActor(maxTunnelsPerActor);
+        return maxHandshakes == null ? config : config.withMaxHandshakes(maxHandshakes);
     }
 }

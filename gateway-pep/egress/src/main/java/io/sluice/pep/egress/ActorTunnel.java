@@ -24,22 +24,28 @@ import org.slf4j.LoggerFactory;
 final class ActorTunnel {
     private static final Logger log = LoggerFactory.getLogger(ActorTunnel.class);
 
+    /** The Actor's, the origin's in use, and two that are closing. An Actor that keeps changing hosts gets no more. */
+    private static final int MAX_CONNECTIONS = 4;
+
     private final Tunnel actorSide;
     private final int port;
     private final Lease lease;
     private final Origins origins;
     private final EgressMetrics metrics;
+    private final Runnable onReleased;
     private final List<Tunnel> open = new ArrayList<>(2);
     private @Nullable Future<Tunnel> dial;
     private boolean cut;
+    private boolean awaitingCause;
     private boolean released;
 
-    ActorTunnel(Tunnel actorSide, int port, Lease lease, Origins origins, EgressMetrics metrics) {
+    ActorTunnel(Tunnel actorSide, int port, Lease lease, Origins origins, EgressMetrics metrics, Runnable onReleased) {
         this.actorSide = actorSide;
         this.port = port;
         this.lease = lease;
         this.origins = origins;
         this.metrics = metrics;
+        this.onReleased = onReleased;
         metrics.tunnelOpened();
         track(actorSide);
     }
@@ -102,10 +108,20 @@ final class ActorTunnel {
 
     /** Resets every connection, whatever it is doing and whatever it has yet to send. */
     void cut(Revocation cause) {
-        if (!cut && !open.isEmpty()) {
+        if (awaitingCause || (!cut && !open.isEmpty())) {
             cut = true;
+            awaitingCause = false;
             metrics.cut(cause);
             log.debug("Cutting a tunnel of {}: {}", lease.actor(), cause);
+            resetAll();
+        }
+    }
+
+    /** A lease can be found invalid before its callback says why. The cut is counted when that comes. */
+    private void cutAheadOfCause() {
+        if (!cut && !open.isEmpty()) {
+            cut = true;
+            awaitingCause = true;
             resetAll();
         }
     }
@@ -113,6 +129,10 @@ final class ActorTunnel {
     private void track(Tunnel connection) {
         open.add(connection);
         connection.onClosed(ending -> onClosed(connection, ending));
+        if (open.size() > MAX_CONNECTIONS) {
+            Tunnel oldestOrigin = open.get(1);
+            oldestOrigin.reset();
+        }
     }
 
     private void onClosed(Tunnel connection, Tunnel.Ending ending) {
@@ -129,6 +149,7 @@ final class ActorTunnel {
         }
         if (open.isEmpty() && !released) {
             released = true;
+            onReleased.run();
             lease.close();
             metrics.tunnelClosed();
         }
@@ -141,7 +162,7 @@ final class ActorTunnel {
 
     /** Resets ahead of the cut that is on its way, because a denial could end the tunnel cleanly before it came. */
     private DeniedException resetAsRevoked() {
-        resetAll();
+        cutAheadOfCause();
         return new DeniedException(Denial.REVOKED, "the policy that opened this tunnel is no longer in force");
     }
 }

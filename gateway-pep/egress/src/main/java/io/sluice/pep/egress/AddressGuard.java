@@ -1,9 +1,7 @@
 package io.sluice.pep.egress;
 
 import static io.sluice.api.InvalidInputException.quote;
-import static java.util.stream.Collectors.toUnmodifiableSet;
 
-import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import inet.ipaddr.AddressStringParameters.RangeParameters;
 import inet.ipaddr.IPAddress;
@@ -12,12 +10,8 @@ import inet.ipaddr.IPAddressStringParameters;
 import inet.ipaddr.ipv4.IPv4Address;
 import inet.ipaddr.ipv6.IPv6Address;
 import io.sluice.api.InvalidInputException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.NetworkInterface;
-import java.net.SocketException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -29,7 +23,6 @@ import java.util.stream.Stream;
  * allowed. Immutable.
  */
 final class AddressGuard {
-    private static final Duration OWN_ADDRESSES_TTL = Duration.ofSeconds(10);
     private static final int SIX_TO_FOUR_OFFSET = 2;
 
     /** The library would otherwise read "", "*" and "10.1" as ranges too. */
@@ -80,8 +73,9 @@ final class AddressGuard {
         this.allowedSockets = allowedSockets;
     }
 
-    static AddressGuard forThisMachine() {
-        return new AddressGuard(Suppliers.memoizeWithExpiration(AddressGuard::interfaceAddresses, OWN_ADDRESSES_TTL));
+    /** The same exceptions, on a machine with these addresses. */
+    AddressGuard on(Supplier<Set<InetAddress>> machine) {
+        return new AddressGuard(machine, allowedRanges, allowedSockets);
     }
 
     AddressGuard allowing(String cidr) {
@@ -122,16 +116,6 @@ final class AddressGuard {
             }
         }
         return false;
-    }
-
-    private static Set<InetAddress> interfaceAddresses() {
-        try {
-            return NetworkInterface.networkInterfaces()
-                    .flatMap(NetworkInterface::inetAddresses)
-                    .collect(toUnmodifiableSet());
-        } catch (SocketException e) {
-            throw new UncheckedIOException("cannot list this machine's addresses", e);
-        }
     }
 
     private static List<IPAddress> ranges(String... cidrs) {

@@ -82,6 +82,9 @@ final class ClientHelloCheck extends AbstractSniHandler<Void> {
     private void passThrough(Host host) {
         Tunnel actorSide = tunnel.actorSide();
         actorSide.detach();
+        if (!actorSide.isOpen()) {
+            return;
+        }
         Future<Tunnel> origin = tunnel.connect(Stage.TLS, host);
         origin.addListener(connected -> {
             if (connected.isSuccess()) {

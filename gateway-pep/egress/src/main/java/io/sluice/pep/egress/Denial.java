@@ -5,6 +5,10 @@ enum Denial {
     MALFORMED(400),
     /** The TLS handshake failed, or the certificate is not a current one of an Actor. */
     CERTIFICATE(403),
+    ACTOR_LIMIT(503),
+    GATEWAY_LIMIT(503),
+    /** Closed unanswered, as the oldest of too many pending connections. */
+    HANDSHAKE_LIMIT(503),
     NO_POLICY(403),
     POLICY_UNAVAILABLE(503),
     /** The generation ended between the lookup and its use. */

@@ -12,7 +12,9 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** How an egress gateway runs. Immutable: each {@code with} method returns a changed copy. */
@@ -21,7 +23,8 @@ public final class EgressConfig {
     private final MutualTls tls;
     private ActorCertificates actorCertificates = ActorCertificates.DEFAULT;
     private HostsTable hosts = HostsTable.EMPTY;
-    private AddressGuard guard = AddressGuard.forThisMachine();
+    private AddressGuard guard = new AddressGuard(Set::of);
+    private ConnectionLimits limits = ConnectionLimits.DEFAULT;
     private EgressTimeouts timeouts = EgressTimeouts.DEFAULT;
     private Clock clock = Clock.systemUTC();
     private @Nullable NameLookup nameLookup;
@@ -68,8 +71,23 @@ public final class EgressConfig {
         return with(copy -> copy.guard = guard.allowing(exact));
     }
 
-    public EgressConfig withTimeouts(EgressTimeouts limits) {
-        return with(copy -> copy.timeouts = limits);
+    public EgressConfig withTimeouts(EgressTimeouts waits) {
+        return with(copy -> copy.timeouts = waits);
+    }
+
+    /** A CONNECT beyond this many tunnels gets 503. */
+    public EgressConfig withMaxTunnels(int max) {
+        return with(copy -> copy.limits = new ConnectionLimits(max, limits.tunnelsPerActor(), limits.handshakes()));
+    }
+
+    /** A CONNECT beyond this many tunnels of one Actor gets 503. */
+    public EgressConfig withMaxTunnelsPerActor(int max) {
+        return with(copy -> copy.limits = new ConnectionLimits(limits.tunnels(), max, limits.handshakes()));
+    }
+
+    /** Beyond this many connections that are in their handshake or are being refused, the oldest is closed. */
+    public EgressConfig withMaxHandshakes(int max) {
+        return with(copy -> copy.limits = new ConnectionLimits(limits.tunnels(), limits.tunnelsPerActor(), max));
     }
 
     /** The clock by which certificates expire after their handshake. */
@@ -103,15 +121,19 @@ public final class EgressConfig {
         return timeouts;
     }
 
+    ConnectionLimits limits() {
+        return limits;
+    }
+
     Clock clock() {
         return clock;
     }
 
-    Origins newOrigins() {
+    Origins newOrigins(Supplier<Set<InetAddress>> ownAddresses) {
         return new Origins(
                 hosts,
                 nameLookup != null ? nameLookup : new DnsLookup(DnsServerAddressStreamProviders.platformDefault()),
-                guard,
+                guard.on(ownAddresses),
                 dialer != null ? dialer : new TcpDialer(timeouts.connect(), timeouts.idle()));
     }
 
@@ -120,6 +142,7 @@ public final class EgressConfig {
         copy.actorCertificates = actorCertificates;
         copy.hosts = hosts;
         copy.guard = guard;
+        copy.limits = limits;
         copy.timeouts = timeouts;
         copy.clock = clock;
         copy.nameLookup = nameLookup;

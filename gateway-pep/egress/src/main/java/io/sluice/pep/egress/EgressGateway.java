@@ -28,8 +28,10 @@ public final class EgressGateway implements AutoCloseable {
 
     private final EventLoopGroup loops;
     private final TlsListener listener;
+    private final OwnAddresses ownAddresses;
 
-    private EgressGateway(EventLoopGroup loops, TlsListener listener) {
+    private EgressGateway(EventLoopGroup loops, TlsListener listener, OwnAddresses ownAddresses) {
+        this.ownAddresses = ownAddresses;
         this.loops = loops;
         this.listener = listener;
     }
@@ -41,15 +43,19 @@ public final class EgressGateway implements AutoCloseable {
      */
     public static EgressGateway start(EgressConfig config, PolicySource policies, MeterRegistry registry) {
         SslContext context = serverContext(config);
-        Admitter admitter = new Admitter(config, policies, new EgressMetrics(registry));
         EgressTimeouts timeouts = config.timeouts();
+        TlsListener.Limits limits = new TlsListener.Limits(
+                timeouts.handshake(), timeouts.idle(), config.limits().handshakes());
+        OwnAddresses ownAddresses = OwnAddresses.watch();
         EventLoopGroup loops = Transport.newEventLoops("sluice-egress");
         try {
+            Admitter admitter =
+                    new Admitter(config, policies, config.newOrigins(ownAddresses), new EgressMetrics(registry));
             return new EgressGateway(
-                    loops,
-                    TlsListener.bind(config.listen(), loops, context, timeouts.handshake(), timeouts.idle(), admitter));
+                    loops, TlsListener.bind(config.listen(), loops, context, limits, admitter), ownAddresses);
         } catch (RuntimeException e) {
             stop(loops);
+            ownAddresses.close();
             throw e;
         }
     }
@@ -68,6 +74,7 @@ public final class EgressGateway implements AutoCloseable {
     public void close() {
         listener.close();
         stop(loops);
+        ownAddresses.close();
     }
 
     private static void stop(EventLoopGroup loops) {

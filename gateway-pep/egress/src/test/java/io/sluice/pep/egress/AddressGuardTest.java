@@ -83,11 +83,11 @@ class AddressGuardTest {
 
     @Test
     void everyAddressOfThisMachineIsRefused() throws IOException {
-        AddressGuard real = AddressGuard.forThisMachine();
-
-        assertThat(NetworkInterface.networkInterfaces().flatMap(NetworkInterface::inetAddresses))
-                .isNotEmpty()
-                .noneMatch(address -> allows(real, address));
+        try (OwnAddresses machine = OwnAddresses.watch()) {
+            assertThat(NetworkInterface.networkInterfaces().flatMap(NetworkInterface::inetAddresses))
+                    .isNotEmpty()
+                    .noneMatch(address -> allows(guard.on(machine), address));
+        }
     }
 
     private static boolean allows(AddressGuard guard, InetAddress address) {

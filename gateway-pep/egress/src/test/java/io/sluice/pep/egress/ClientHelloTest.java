@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** P6. */
@@ -84,9 +85,10 @@ class ClientHelloTest extends GatewayFixture {
                     origins.add(new EmbeddedChannel());
                     return loop.newSucceededFuture(new MemoryTunnel(origins.get(0)));
                 })
-                .newOrigins();
+                .newOrigins(Set::of);
         Lease lease = (Lease) policies.acquire(ACTOR, cause -> {}).join();
-        FirstBytes.await(new ActorTunnel(new MemoryTunnel(actor), 443, lease, dialling, metrics), config.timeouts());
+        FirstBytes.await(
+                new ActorTunnel(new MemoryTunnel(actor), 443, lease, dialling, metrics, () -> {}), config.timeouts());
 
         actor.writeInbound(Unpooled.wrappedBuffer(bytes, 0, split));
         actor.writeInbound(Unpooled.wrappedBuffer(bytes, split, bytes.length - split));
@@ -119,6 +121,11 @@ class ClientHelloTest extends GatewayFixture {
         @Override
         protected void closeCleanly() {
             abort();
+        }
+
+        @Override
+        protected boolean leavesInputIntact(Throwable writeFailure) {
+            return false;
         }
 
         @Override

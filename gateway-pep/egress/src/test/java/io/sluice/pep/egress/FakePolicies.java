@@ -8,6 +8,7 @@ import io.sluice.pep.client.Lease;
 import io.sluice.pep.client.PolicySource;
 import io.sluice.pep.client.Refusal;
 import io.sluice.pep.client.Revocation;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -22,6 +23,7 @@ final class FakePolicies implements PolicySource {
     /** Leases that the gateway has not closed, revoked ones too. */
     final Set<FakeLease> held = ConcurrentHashMap.newKeySet();
 
+    private final List<FakeLease> untold = new ArrayList<>();
     private CompiledPolicy policy;
     private Refusal refusal = Refusal.NO_POLICY;
     private CompletableFuture<Void> answering = CompletableFuture.completedFuture(null);
@@ -43,17 +45,18 @@ final class FakePolicies implements PolicySource {
 
     /** Ends the leases without telling their holders, as in the instant before the callbacks run. */
     synchronized void invalidate() {
-        held.forEach(lease -> lease.valid = false);
+        for (FakeLease lease : held) {
+            if (lease.valid) {
+                lease.valid = false;
+                untold.add(lease);
+            }
+        }
     }
 
     synchronized void revoke(Revocation cause) {
         invalidate();
-        for (FakeLease lease : held) {
-            if (!lease.told) {
-                lease.told = true;
-                lease.onRevoked.accept(cause);
-            }
-        }
+        untold.forEach(lease -> lease.onRevoked.accept(cause));
+        untold.clear();
     }
 
     @Override
@@ -71,7 +74,6 @@ final class FakePolicies implements PolicySource {
         private final CompiledPolicy granted;
         private final Consumer<Revocation> onRevoked;
         private volatile boolean valid = true;
-        private boolean told;
 
         FakeLease(ActorIdentity actor, CompiledPolicy granted, Consumer<Revocation> onRevoked) {
             this.actor = actor;

@@ -64,9 +64,10 @@ class ForwardingTest extends GatewayFixture {
     }
 
     @Test
-    void theOriginAnswersAnExpectation() throws IOException {
-        Ends ends = openExchange(POST + "Expect: 100-continue\r\nContent-Length: 4\r\n\r\n");
-        ends.origin().send("HTTP/1.1 100 Continue\r\n\r\n");
+    void theGatewayAnswersAnExpectationThatTheOriginNeverSees() throws IOException {
+        Ends ends = new Ends(
+                openTunnel(80).send(POST + "Expect: 100-continue\r\nContent-Length: 4\r\n\r\n"), acceptOrigin());
+        assertThat(ends.origin().readHead()).isEqualTo(POST + "Content-Length: 4\r\n\r\n");
         assertThat(ends.actor().readMessage().status()).isEqualTo(100);
 
         ends.actor().send("body");
@@ -82,6 +83,65 @@ class ForwardingTest extends GatewayFixture {
 
         assertThat(ends.actor().readHead()).startsWith("HTTP/1.1 413").contains("connection: close");
         ends.actor().assertEnds();
+    }
+
+    @Test
+    void aDeniedRequestIsNotToldToContinue() throws IOException {
+        Wire actor = openTunnel(80).send(POST.replace("shop", "evil") + "Expect: 100-continue\r\n" + CHUNKED);
+
+        assertThat(actor.readMessage().status()).isEqualTo(403);
+    }
+
+    @Test
+    void anOriginThatAnswersEarlyAndStaysOpenGetsNoMoreOfTheBody() throws IOException {
+        Ends ends = openExchange(POST + "Content-Length: " + GET.length() + "\r\n\r\n");
+        ends.origin().send("HTTP/1.1 413 Too Large\r\nContent-Length: 0\r\n\r\n");
+        assertThat(ends.actor().readHead()).startsWith("HTTP/1.1 413").contains("connection: close");
+
+        ends.actor().send(GET.replace("shop", "evil"));
+
+        ends.origin().assertIsResetWithNothingSent();
+        ends.actor().assertEnds();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"GET", "HEAD", "DELETE"})
+    void aBodyThatAnOriginMightIgnoreIsTheLastThingOnItsConnection(String method) throws IOException {
+        Wire actor = openTunnel(80).send(POST.replace("POST", method) + "Content-Length: 2\r\n\r\nhi" + GET);
+        Wire origin = acceptOrigin();
+        Wire.Message request = origin.readMessage();
+        assertThat(request.head()).contains("connection: close");
+        assertThat(request.body()).isEqualTo("hi");
+
+        origin.send("HTTP/1.1 204 No Content\r\n\r\n").assertEnds();
+
+        assertThat(actor.readMessage().status()).isEqualTo(204);
+        assertThat(acceptOrigin().readHead()).isEqualTo(GET);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {OK, "HTTP/1.1 2", "x"})
+    void whatAnOriginSendsBeyondItsResponseNeverAnswersTheNextRequest(String extra) throws IOException {
+        Ends ends = openExchange(GET + GET);
+        ends.origin().send(OK + extra).assertEnds();
+        Wire second = acceptOrigin();
+        second.readHead();
+        second.send(OK.replace("ok", "#2"));
+
+        assertThat(ends.actor().readMessage().body()).isEqualTo("ok");
+        assertThat(ends.actor().readMessage().body()).isEqualTo("#2");
+    }
+
+    @Test
+    void aKeptConnectionIsDroppedAtItsFirstUnaskedByte() throws IOException {
+        Ends ends = openExchange(GET);
+        ends.origin().send(OK);
+        ends.actor().readMessage();
+
+        ends.origin().send("HTTP/1.1 2").assertIsResetWithNothingSent();
+
+        ends.actor().send(GET);
+        assertThat(acceptOrigin().readHead()).isEqualTo(GET);
     }
 
     @Test

@@ -77,7 +77,7 @@ abstract class GatewayFixture {
         policies.grant("http(shop.test *.shop.test) , pass(shop.test; 443)");
         config = EgressConfig.of(new InetSocketAddress(LOOPBACK, 0), GATEWAY_TLS)
                 // No limit may race a slow machine, except in the test of that limit.
-                .withTimeouts(new EgressTimeouts(HOUR, HOUR, HOUR, HOUR, HOUR))
+                .withTimeouts(new EgressTimeouts(HOUR, HOUR, HOUR, HOUR, HOUR, HOUR))
                 .withDialer(this::dialTestOrigin)
                 .withNameLookup((loop, name) -> {
                     resolved.add(name);

@@ -37,6 +37,7 @@ class RevocationTest extends GatewayFixture {
         actor.assertIsResetWithNothingSent();
         awaitAllReleased();
         assertThat(dialled).isEmpty();
+        assertThat(cuts("replaced")).isEqualTo(1);
     }
 
     @Test
@@ -142,6 +143,10 @@ class RevocationTest extends GatewayFixture {
         ends.origin().assertIsResetWithNothingSent();
         awaitingHello.send(HELLO).assertIsResetWithNothingSent();
         assertThat(dialled).hasSize(1);
+
+        policies.revoke(Revocation.REMOVED);
+        gateway().close();
+        assertThat(cuts("removed")).isEqualTo(2);
     }
 
     // P7

@@ -30,7 +30,7 @@ class TimeLimitsTest extends GatewayFixture {
 
     @Test
     void aHandshakeThatNeverStartsIsClosed() throws IOException {
-        config = config.withTimeouts(new EgressTimeouts(BRIEF, HOUR, HOUR, HOUR, HOUR));
+        config = config.withTimeouts(new EgressTimeouts(BRIEF, HOUR, HOUR, HOUR, HOUR, HOUR));
 
         reachGateway(null).in().transferTo(OutputStream.nullOutputStream());
 
@@ -40,7 +40,7 @@ class TimeLimitsTest extends GatewayFixture {
     // P6
     @Test
     void aStalledConnectAndAStalledClientHelloAreClosed() throws IOException {
-        config = config.withTimeouts(new EgressTimeouts(SHORT, HOUR, HOUR, HOUR, HOUR));
+        config = config.withTimeouts(new EgressTimeouts(SHORT, HOUR, HOUR, HOUR, HOUR, HOUR));
         Wire inHello = openTunnel(443).send(Arrays.copyOf(Hellos.forName("shop.test"), 30));
         Wire inConnect = reachGateway(ACTOR_TLS).send("CONNECT 192.0.2.1:80 HT");
 
@@ -52,7 +52,7 @@ class TimeLimitsTest extends GatewayFixture {
 
     @Test
     void aSilentTunnelIsClosedAndReleasedEvenIfTheActorNeverClosesIt() throws IOException {
-        config = config.withTimeouts(new EgressTimeouts(HOUR, BRIEF, HOUR, HOUR, HOUR));
+        config = config.withTimeouts(new EgressTimeouts(HOUR, BRIEF, HOUR, HOUR, HOUR, BRIEF));
 
         openTunnel(443).assertEnds();
 
@@ -62,7 +62,7 @@ class TimeLimitsTest extends GatewayFixture {
 
     @Test
     void aStalledRequestHeadIsClosed() throws IOException {
-        config = config.withTimeouts(new EgressTimeouts(HOUR, HOUR, BRIEF, HOUR, HOUR));
+        config = config.withTimeouts(new EgressTimeouts(HOUR, HOUR, BRIEF, HOUR, HOUR, HOUR));
         Ends ends = openExchange(GET + "GET / HTTP/1.1\r\nHo");
         ends.origin().send(OK);
 
@@ -74,7 +74,7 @@ class TimeLimitsTest extends GatewayFixture {
     @Test
     void aTunnelIsCutOnlyOnceNothingMovesEitherWay() throws IOException {
         InetSocketAddress origin = (InetSocketAddress) originListener.getLocalSocketAddress();
-        config = config.withTimeouts(new EgressTimeouts(HOUR, HOUR, HOUR, HOUR, SHORT))
+        config = config.withTimeouts(new EgressTimeouts(HOUR, HOUR, HOUR, HOUR, SHORT, HOUR))
                 .withDialer((loop, address) -> new TcpDialer(HOUR, SHORT).dial(loop, origin));
         Ends ends = openRelay();
 

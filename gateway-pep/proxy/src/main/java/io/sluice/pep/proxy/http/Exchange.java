@@ -4,9 +4,11 @@ import static io.netty.handler.codec.http.HttpResponseStatus.BAD_GATEWAY;
 import static io.netty.handler.codec.http.HttpResponseStatus.BAD_REQUEST;
 import static io.netty.handler.codec.http.HttpResponseStatus.FORBIDDEN;
 
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
@@ -19,6 +21,7 @@ import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
 import io.netty.util.concurrent.Future;
 import io.sluice.pep.proxy.tunnel.Tunnel;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,12 +38,15 @@ final class Exchange {
         SENT
     }
 
+    private static final Set<HttpMethod> TAKING_A_BODY = Set.of(HttpMethod.POST, HttpMethod.PUT, HttpMethod.PATCH);
+
     private final Tunnel caller;
     private final HttpRequest head;
     private final Runnable onProgress;
     private final boolean http11;
     private @Nullable OriginConnection origin;
     private Response response = Response.AWAITED;
+    private boolean awaitsContinue;
     private boolean requestSent;
     private boolean originAnswered;
     private boolean keepCaller;
@@ -66,7 +72,10 @@ final class Exchange {
             return;
         }
         keepCaller = http11 && HttpUtil.isKeepAlive(head);
+        awaitsContinue =
+                http11 && head.headers().containsValue(HttpHeaderNames.EXPECT, HttpHeaderValues.CONTINUE, true);
         HopByHop.strip(head.headers());
+        keepBodyFromPassingForARequest();
         Future<OriginConnection> route = router.route(head, authority);
         route.addListener(routed -> onRouted(route));
     }
@@ -182,6 +191,16 @@ final class Exchange {
         }
     }
 
+    /** An origin that expects no body and stays open would read the body as a request, which nothing has checked. */
+    private void keepBodyFromPassingForARequest() {
+        // An origin that turns an expectation down may assume that no body follows.
+        head.headers().remove(HttpHeaderNames.EXPECT);
+        if (Http1Syntax.hasBody(head) && !TAKING_A_BODY.contains(head.method())) {
+            keepOrigin = false;
+            head.headers().set(HttpHeaderNames.CONNECTION, HttpHeaderValues.CLOSE);
+        }
+    }
+
     private void onRouted(Future<OriginConnection> route) {
         if (!caller.isOpen()) {
             return;
@@ -190,6 +209,10 @@ final class Exchange {
             OriginConnection connection = route.getNow();
             origin = connection;
             connection.begin(this);
+            if (awaitsContinue) {
+                caller.write(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
+                caller.flush();
+            }
             connection.tunnel().write(head);
         } else {
             // A caller that awaits 100 Continue may or may not send its body now, so the next byte has no one meaning.
@@ -222,8 +245,10 @@ final class Exchange {
             responseHead.headers().remove(HttpHeaderNames.TRANSFER_ENCODING);
         }
         boolean endsWithClose = endsWithClose(responseHead);
-        keepOrigin &= http11 && originStays && !endsWithClose;
-        keepCaller &= !endsWithClose && (keepOrigin || requestSent || !Http1Syntax.hasBody(head));
+        // An origin that answers early may never read the rest of the body, so forwarding stops with its response.
+        boolean inStep = !endsWithClose && (requestSent || !Http1Syntax.hasBody(head));
+        keepOrigin &= http11 && originStays && inStep;
+        keepCaller &= inStep;
         HttpUtil.setKeepAlive(responseHead, keepCaller);
     }
 

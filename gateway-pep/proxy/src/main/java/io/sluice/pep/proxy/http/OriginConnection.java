@@ -7,6 +7,7 @@ import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequestEncoder;
 import io.netty.handler.codec.http.HttpResponseDecoder;
+import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
 import io.sluice.pep.proxy.tunnel.Tunnel;
 import org.jspecify.annotations.Nullable;
@@ -14,19 +15,21 @@ import org.jspecify.annotations.Nullable;
 /** An HTTP/1.1 connection to an origin, which serves one exchange at a time. Confined to its tunnel's event loop. */
 public final class OriginConnection {
     private final Tunnel tunnel;
+    private final Decoder decoder = new Decoder();
     private @Nullable Exchange exchange;
     private boolean reused;
     private boolean retired;
+    private boolean leftOver;
 
     public OriginConnection(Tunnel tunnel) {
         this.tunnel = tunnel;
-        tunnel.attach(new HttpRequestEncoder(), new Decoder(), new Responses());
+        tunnel.attach(new HttpRequestEncoder(), decoder, new Responses());
         tunnel.onClosed(ending -> onLost());
     }
 
     /** Whether it can take a request now. */
     public boolean isIdle() {
-        return exchange == null && !retired && tunnel.isOpen();
+        return exchange == null && !retired && tunnel.isWritable();
     }
 
     /** Closes cleanly between exchanges, and with a reset during one. */
@@ -55,7 +58,7 @@ public final class OriginConnection {
     void release(boolean reusable) {
         exchange = null;
         reused = true;
-        if (reusable) {
+        if (reusable && !leftOver) {
             tunnel.resume();
         } else {
             close();
@@ -81,6 +84,21 @@ public final class OriginConnection {
             super(Http1Syntax.decoderConfig());
         }
 
+        boolean holdsInput() {
+            return actualReadableBytes() > 0;
+        }
+
+        @Override
+        public void channelRead(ChannelHandlerContext ctx, Object bytes) throws Exception {
+            if (exchange == null) {
+                // Nobody asked for this, and it must not become the start of the answer to the next request.
+                ReferenceCountUtil.release(bytes);
+                tunnel.reset();
+            } else {
+                super.channelRead(ctx, bytes);
+            }
+        }
+
         @Override
         protected boolean isContentAlwaysEmpty(HttpMessage response) {
             return (exchange != null && exchange.isHead()) || super.isContentAlwaysEmpty(response);
@@ -91,12 +109,14 @@ public final class OriginConnection {
         @Override
         public void channelRead(ChannelHandlerContext ctx, Object part) {
             if (exchange == null) {
-                // Nobody asked for this, and it must not be taken for the answer to the next request.
                 ReferenceCountUtil.release(part);
-                tunnel.reset();
-            } else {
-                exchange.onResponsePart((HttpObject) part);
+                return;
             }
+            if (part instanceof LastHttpContent) {
+                // Noted first, because the end of a response can start the next request before it returns.
+                leftOver = decoder.holdsInput() || tunnel.holdsInput();
+            }
+            exchange.onResponsePart((HttpObject) part);
         }
 
         @Override

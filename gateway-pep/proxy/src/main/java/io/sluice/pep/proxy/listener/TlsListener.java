@@ -32,11 +32,25 @@ import org.slf4j.LoggerFactory;
 public final class TlsListener implements AutoCloseable {
     /** Told about each connection, on that connection's event loop. */
     public interface Acceptor {
-        /** The tunnel holds its input until a stage is attached. The verified chain has its leaf first. */
-        void onConnection(Tunnel tunnel, List<X509Certificate> peerChain);
+        /**
+         * The tunnel holds its input until a stage is attached. The verified chain has its leaf first.
+         *
+         * @return whether the connection now counts against a limit of the acceptor's; if not, it stays pending
+         */
+        boolean onConnection(Tunnel tunnel, List<X509Certificate> peerChain);
 
         void onHandshakeFailure();
+
+        /** The oldest pending connection was closed to make room for a new one. */
+        void onCrowdedOut();
     }
+
+    /**
+     * What a connection may cost.
+     *
+     * @param pending how many connections may be in their handshake, or on their way to a refusal
+     */
+    public record Limits(Duration handshake, Duration idle, int pending) {}
 
     private static final Logger log = LoggerFactory.getLogger(TlsListener.class);
 
@@ -52,12 +66,8 @@ public final class TlsListener implements AutoCloseable {
      * @throws UncheckedIOException if the address cannot be bound
      */
     public static TlsListener bind(
-            InetSocketAddress address,
-            EventLoopGroup loops,
-            SslContext context,
-            Duration handshakeLimit,
-            Duration idleLimit,
-            Acceptor acceptor) {
+            InetSocketAddress address, EventLoopGroup loops, SslContext context, Limits limits, Acceptor acceptor) {
+        Newcomers<Handshake> pending = new Newcomers<>(limits.pending());
         ChannelFactory<ServerChannel> sockets = Transport::newServerSocket;
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
@@ -66,9 +76,9 @@ public final class TlsListener implements AutoCloseable {
                     @Override
                     protected void initChannel(SocketChannel socket) {
                         SslHandler tls = context.newHandler(socket.alloc());
-                        tls.setHandshakeTimeoutMillis(handshakeLimit.toMillis());
+                        tls.setHandshakeTimeoutMillis(limits.handshake().toMillis());
                         TlsHalfClose.install(socket, tls);
-                        socket.pipeline().addLast(new Handshake(tls, idleLimit, acceptor));
+                        new Handshake(socket, tls, limits.idle(), pending, acceptor).start();
                     }
                 })
                 .bind(address)
@@ -99,14 +109,42 @@ public final class TlsListener implements AutoCloseable {
 
     @SuppressWarnings("FutureReturnValueIgnored") // Nothing can be done about a close that fails.
     private static final class Handshake extends ChannelInboundHandlerAdapter {
+        private final SocketChannel socket;
         private final SslHandler tls;
         private final Duration idleLimit;
+        private final Newcomers<Handshake> pending;
         private final Acceptor acceptor;
+        private boolean crowdedOut;
 
-        Handshake(SslHandler tls, Duration idleLimit, Acceptor acceptor) {
+        Handshake(
+                SocketChannel socket,
+                SslHandler tls,
+                Duration idleLimit,
+                Newcomers<Handshake> pending,
+                Acceptor acceptor) {
+            this.socket = socket;
+            this.pending = pending;
             this.tls = tls;
             this.idleLimit = idleLimit;
             this.acceptor = acceptor;
+        }
+
+        void start() {
+            socket.pipeline().addLast(this);
+            Handshake oldest = pending.add(this);
+            socket.closeFuture().addListener(closed -> pending.remove(this));
+            if (oldest != null) {
+                oldest.socket.eventLoop().execute(oldest::makeRoom);
+            }
+        }
+
+        private void makeRoom() {
+            if (socket.isOpen()) {
+                crowdedOut = true;
+                acceptor.onCrowdedOut();
+                // Beneath TLS, which would wait for its close_notify to be sent.
+                socket.pipeline().firstContext().close();
+            }
         }
 
         @Override
@@ -115,16 +153,20 @@ public final class TlsListener implements AutoCloseable {
                 return;
             }
             if (!handshake.isSuccess()) {
-                acceptor.onHandshakeFailure();
+                if (!crowdedOut) {
+                    acceptor.onHandshakeFailure();
+                }
                 return;
             }
             List<X509Certificate> chain = Arrays.stream(
                             tls.engine().getSession().getPeerCertificates())
                     .map(X509Certificate.class::cast)
                     .toList();
-            Tunnel tunnel = new SocketTunnel((SocketChannel) ctx.channel(), idleLimit);
+            Tunnel tunnel = new SocketTunnel(socket, idleLimit);
             ctx.pipeline().remove(this);
-            acceptor.onConnection(tunnel, chain);
+            if (acceptor.onConnection(tunnel, chain)) {
+                pending.remove(this);
+            }
         }
 
         @Override

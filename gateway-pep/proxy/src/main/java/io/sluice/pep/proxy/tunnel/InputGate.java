@@ -24,15 +24,18 @@ final class InputGate extends ChannelInboundHandlerAdapter {
 
     private final Channel channel;
     private final Runnable afterEnd;
+    private final Runnable onCutShort;
     private final ArrayDeque<Object> held = new ArrayDeque<>(2);
     private State state = State.PAUSED;
     private boolean discarding;
     private boolean endReceived;
     private boolean endDelivered;
+    private boolean cutShort;
 
-    InputGate(Channel channel, Runnable afterEnd) {
+    InputGate(Channel channel, Runnable afterEnd, Runnable onCutShort) {
         this.channel = channel;
         this.afterEnd = afterEnd;
+        this.onCutShort = onCutShort;
     }
 
     void pause() {
@@ -63,6 +66,23 @@ final class InputGate extends ChannelInboundHandlerAdapter {
         } else {
             held.addFirst(message);
         }
+    }
+
+    /** Unless the end of input has come already, distrusts it: {@code onCutShort} will run in its place. */
+    void markCutShort() {
+        cutShort |= !endReceived;
+    }
+
+    /** Nothing more can be read. What is held is still delivered. */
+    void onReadFailure() {
+        markCutShort();
+        endReceived = true;
+        pause();
+        resume();
+    }
+
+    boolean holdsInput() {
+        return !held.isEmpty();
     }
 
     boolean hasEnded() {
@@ -116,6 +136,10 @@ final class InputGate extends ChannelInboundHandlerAdapter {
 
     private void deliverEnd(ChannelHandlerContext ctx) {
         if (endReceived && !endDelivered && state == State.FLOWING && held.isEmpty() && channel.isOpen()) {
+            if (cutShort) {
+                onCutShort.run();
+                return;
+            }
             endDelivered = true;
             ctx.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
             afterEnd.run();

@@ -23,7 +23,9 @@ public final class Relay extends ChannelInboundHandlerAdapter {
     private void start() {
         source.attach(this);
         source.onClosed(ending -> {
-            if (ending != Tunnel.Ending.CLEAN) {
+            if (ending == Tunnel.Ending.CLEAN) {
+                sink.finish();
+            } else {
                 sink.reset();
             }
         });

@@ -1,5 +1,6 @@
 package io.sluice.pep.proxy.tunnel;
 
+import com.google.common.base.Throwables;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.util.concurrent.Future;
@@ -20,6 +21,8 @@ public final class SocketTunnel extends Tunnel {
         this.socket = socket;
         this.tls = socket.pipeline().get(TlsHalfClose.class);
         socket.config().setAllowHalfClosure(true).setKeepAlive(true);
+        // Netty would otherwise answer a failed write by closing, with the peer's reply unread.
+        socket.config().setAutoClose(false);
         // Set from the start, so that the peer sees a reset even if this process is killed.
         socket.config().setOption(ChannelOption.SO_LINGER, RESET_ON_CLOSE);
     }
@@ -38,6 +41,16 @@ public final class SocketTunnel extends Tunnel {
     @Override
     protected void abort() {
         closeBeneathTls();
+    }
+
+    /**
+     * Linux reports a reset once, so after a write has taken the report, reads end as if at a FIN. It reports EPIPE if
+     * a real FIN came first. Java gives only the error's text, and a translated one errs towards a reset.
+     */
+    @Override
+    protected boolean leavesInputIntact(Throwable writeFailure) {
+        String message = Throwables.getRootCause(writeFailure).getMessage();
+        return message != null && message.contains("Broken pipe");
     }
 
     /** Netty's TLS handler would answer a close by flushing and sending close_notify. */

@@ -10,10 +10,14 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.ChannelOutputShutdownEvent;
+import io.netty.channel.socket.ChannelOutputShutdownException;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.netty.util.ReferenceCountUtil;
 import io.netty.util.concurrent.Future;
+import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -31,12 +35,16 @@ import org.slf4j.LoggerFactory;
  * <p>A tunnel closes cleanly once both directions have ended. Every other ending is a reset, so that a peer never takes
  * part of a stream for the whole.
  *
+ * <p>A connection that fails may still hold the peer's last words, such as its reason for refusing an upload. The stage
+ * gets those first. It then sees the end of input if the peer had ended its output, and a reset otherwise.
+ *
  * <p>A subclass supplies a channel that carries {@link ByteBuf}s and fires that event, and the three ways to end it.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught, which resets the tunnel.
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught.
 public abstract class Tunnel {
     /** How a tunnel came to close. */
     public enum Ending {
+        /** All of the peer's input was taken. It may have gone without reading all of the output. */
         CLEAN,
         RESET,
         IDLE
@@ -56,11 +64,13 @@ public abstract class Tunnel {
     private boolean finishing;
     private boolean outputEnding;
     private boolean outputEnded;
+    private boolean failed;
+    private @Nullable Duration peerEndLimit;
 
     /** Starts with input held. The tunnel is reset once no byte has moved either way for {@code idleLimit}. */
     protected Tunnel(Channel channel, Duration idleLimit) {
         this.channel = channel;
-        this.gate = new InputGate(channel, this::closeIfBothEnded);
+        this.gate = new InputGate(channel, this::closeIfBothEnded, this::reset);
         channel.pipeline()
                 .addLast(new IdleStateHandler(0, 0, idleLimit.toNanos(), NANOSECONDS), gate)
                 .addLast(TAIL, new Tail());
@@ -76,6 +86,9 @@ public abstract class Tunnel {
     /** Closes at once, dropping unsent bytes, in a way that the peer sees as an error. */
     protected abstract void abort();
 
+    /** Whether, after a write has failed in this way, an end of input can only be one that the peer sent. */
+    protected abstract boolean leavesInputIntact(Throwable writeFailure);
+
     public final EventLoop eventLoop() {
         return channel.eventLoop();
     }
@@ -86,7 +99,20 @@ public abstract class Tunnel {
 
     /** False while the peer is behind. The stage sees {@code channelWritabilityChanged} when it catches up. */
     public final boolean isWritable() {
-        return channel.isWritable();
+        return !failed && channel.isWritable();
+    }
+
+    /** Whether input has been read that the stage has yet to see. */
+    public final boolean holdsInput() {
+        return gate.holdsInput();
+    }
+
+    /**
+     * Makes {@link #finish} keep the tunnel open until the peer ends its output, and reset it after {@code limit}. Once
+     * a socket is closed, nothing can stop the kernel from sending what it still holds.
+     */
+    public final void awaitPeerOnFinish(Duration limit) {
+        peerEndLimit = limit;
     }
 
     /** Replaces the current stage, and lets input flow to the new one. */
@@ -101,6 +127,9 @@ public abstract class Tunnel {
 
     /** Removes the current stage and its deadline, and holds input for the next. */
     public final void detach() {
+        if (failed) {
+            reset();
+        }
         gate.pause();
         cancelDeadline();
         List<ChannelHandler> removed = stage;
@@ -111,8 +140,11 @@ public abstract class Tunnel {
         }
     }
 
+    /** A failed connection does not pause. All that is left of it is one receive buffer, and it has to be closed. */
     public final void pause() {
-        gate.pause();
+        if (!failed) {
+            gate.pause();
+        }
     }
 
     public final void resume() {
@@ -121,7 +153,7 @@ public abstract class Tunnel {
 
     /** Writes through the stage's encoders. Sends only when the buffer is full; {@link #flush} sends the rest. */
     public final void write(Object message) {
-        if (outputEnding || !isOpen()) {
+        if (!takesOutput()) {
             ReferenceCountUtil.release(message);
             return;
         }
@@ -132,7 +164,7 @@ public abstract class Tunnel {
     }
 
     public final void flush() {
-        if (!outputEnding && isOpen()) {
+        if (takesOutput()) {
             channel.flush();
         }
     }
@@ -154,15 +186,15 @@ public abstract class Tunnel {
 
     /** Half-closes: sends what has been written and then the end of output. Input carries on. */
     public final void endOutput() {
-        if (outputEnding || !isOpen()) {
+        if (!takesOutput()) {
             return;
         }
         outputEnding = true;
         channel.pipeline().context(gate).writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> {
-            if (sent.isSuccess() && isOpen()) {
+            if (!sent.isSuccess()) {
+                onWriteFailure(sent.cause());
+            } else if (isOpen()) {
                 sendEndOfOutput().addListener(this::onOutputEnded);
-            } else {
-                reset();
             }
         });
     }
@@ -176,7 +208,7 @@ public abstract class Tunnel {
         detach();
         gate.discard();
         if (outputEnded) {
-            setDeadline(LINGER, this::close);
+            linger();
         } else {
             endOutput();
         }
@@ -193,20 +225,58 @@ public abstract class Tunnel {
         channel.closeFuture().addListener(closed -> listener.accept(ending));
     }
 
+    private boolean takesOutput() {
+        return !outputEnding && !failed && isOpen();
+    }
+
     private void onOutputEnded(Future<?> sent) {
         if (!sent.isSuccess()) {
-            reset();
+            onWriteFailure(sent.cause());
             return;
         }
         outputEnded = true;
         closeIfBothEnded();
         if (finishing) {
+            linger();
+        }
+    }
+
+    private void linger() {
+        if (peerEndLimit == null) {
             setDeadline(LINGER, this::close);
+        } else {
+            setDeadline(peerEndLimit, this::resetAsIdle);
+        }
+    }
+
+    private void resetAsIdle() {
+        ending = Ending.IDLE;
+        reset();
+    }
+
+    /** Only the first failure says anything about the peer. A null cause is one that Netty kept to itself. */
+    private void onWriteFailure(@Nullable Throwable cause) {
+        if (!failed) {
+            if (cause == null || !leavesInputIntact(cause)) {
+                gate.markCutShort();
+            }
+            drain();
+        }
+    }
+
+    private void drain() {
+        failed = true;
+        if (stage.isEmpty()) {
+            reset();
+        } else if (gate.hasEnded()) {
+            close();
+        } else {
+            gate.resume();
         }
     }
 
     private void closeIfBothEnded() {
-        if (outputEnded && gate.hasEnded()) {
+        if ((outputEnded || failed) && gate.hasEnded()) {
             close();
         }
     }
@@ -214,7 +284,11 @@ public abstract class Tunnel {
     private void close() {
         if (isOpen()) {
             ending = Ending.CLEAN;
-            closeCleanly();
+            if (failed) {
+                abort();
+            } else {
+                closeCleanly();
+            }
         }
     }
 
@@ -234,16 +308,24 @@ public abstract class Tunnel {
             if (event instanceof ChannelInputShutdownEvent) {
                 finish();
             } else if (event instanceof IdleStateEvent) {
-                ending = Ending.IDLE;
-                reset();
+                resetAsIdle();
+            } else if (event instanceof ChannelOutputShutdownEvent && !outputEnding) {
+                onWriteFailure(null);
             }
         }
 
         @Override
         public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
             // Peers cause these at will, by resetting or by sending nonsense.
-            log.debug("Resetting {}", channel, cause);
-            reset();
+            log.debug("Failure on {}", channel, cause);
+            if (cause instanceof ChannelOutputShutdownException || cause instanceof ClosedChannelException) {
+                onWriteFailure(cause);
+            } else if (cause instanceof IOException) {
+                gate.onReadFailure();
+                drain();
+            } else {
+                reset();
+            }
         }
     }
 }
