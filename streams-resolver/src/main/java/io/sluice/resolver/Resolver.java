@@ -59,7 +59,7 @@ public final class Resolver implements AutoCloseable {
             stops.push(directory::close);
             stream.start();
             directory.serve(stream, config.transport());
-            stops.push(Heartbeats.start(config.kafka(), log.partitionCount(), CLOCK, registry)::close);
+            stops.push(Heartbeats.start(config.kafka(), log, stream::fail, CLOCK, registry)::close);
         } catch (RuntimeException e) {
             stopAll();
             throw e;

@@ -26,8 +26,4 @@ final class Patience {
                     .asRuntimeException();
         }
     }
-
-    Deadline deadline() {
-        return deadline;
-    }
 }

@@ -18,13 +18,17 @@ import io.sluice.proto.directory.ListActorsRequest;
 import io.sluice.resolver.store.PartitionStatus;
 import io.sluice.resolver.stream.ResolverStream;
 import io.sluice.tls.grpc.GrpcTransport;
+import java.time.Duration;
 import java.util.Iterator;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 
 /** Takes each read to the instance that runs its partition, and tries again while partitions move. Blocks its caller. */
 final class Router implements AutoCloseable {
     private static final int MAX_PEERS = 128;
+    // A paused owner neither answers nor refuses, so a description is asked for again from whoever owns it by then.
+    private static final Duration ATTEMPT = Duration.ofSeconds(2);
 
     @FunctionalInterface
     private interface Read<S> {
@@ -51,7 +55,7 @@ final class Router implements AutoCloseable {
                 name.partition(stream.partitions().size()),
                 request.getForwarded(),
                 local -> response.mergeFrom(local.describe(name, request.getMinPosition())),
-                owner -> response.mergeFrom(owner.withDeadline(new Patience().deadline())
+                owner -> response.mergeFrom(owner.withDeadlineAfter(ATTEMPT.toMillis(), TimeUnit.MILLISECONDS)
                         .describeActor(request.toBuilder().setForwarded(true).build())));
         return response.build();
     }
@@ -117,11 +121,18 @@ final class Router implements AutoCloseable {
     }
 
     private boolean readThere(HostAndPort owner, Read<ActorDirectoryBlockingStub> read) throws InterruptedException {
+        ManagedChannel peer = peers.getUnchecked(owner);
         try {
-            read.from(ActorDirectoryGrpc.newBlockingStub(peers.getUnchecked(owner)));
+            read.from(ActorDirectoryGrpc.newBlockingStub(peer));
             return true;
         } catch (StatusRuntimeException e) {
             if (e.getStatus().getCode() == Status.Code.UNAVAILABLE) {
+                // Otherwise a peer that was down for long would stay unreachable for up to two minutes after its
+                // return.
+                peer.resetConnectBackoff();
+                return false;
+            }
+            if (e.getStatus().getCode() == Status.Code.DEADLINE_EXCEEDED) {
                 return false;
             }
             throw e.getStatus()

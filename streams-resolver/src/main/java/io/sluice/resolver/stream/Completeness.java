@@ -25,13 +25,8 @@ final class Completeness {
                     .setLogId(log.logId())
                     .setPartitionCount(log.partitionCount())
                     .build();
-        } else if (!saved.getLogId().equals(log.logId())) {
-            throw new UnusableLogException("%s was recreated: its ID is %s, but the resolver's state was built from %s"
-                    .formatted(topic, log.logId(), saved.getLogId()));
-        } else if (saved.getPartitionCount() != log.partitionCount()) {
-            throw new UnusableLogException("%s has %d partitions, but the resolver's state was built from %d"
-                    .formatted(topic, log.partitionCount(), saved.getPartitionCount()));
         }
+        LogWatch.requireSame(topic, new LogDescription(saved.getLogId(), saved.getPartitionCount()), log);
         checkpoint = saved;
         mark = markOf(saved);
     }

@@ -109,7 +109,8 @@ public final class ResolverStream implements AutoCloseable {
         terminated.complete(null);
     }
 
-    private void fail(Throwable failure) {
+    /** Reports that this instance can no longer work, unless it is stopping anyway. */
+    public void fail(Throwable failure) {
         if (stopping.getCount() > 0) {
             terminated.completeExceptionally(Throwables.getCausalChain(failure).stream()
                     .filter(UnusableLogException.class::isInstance)

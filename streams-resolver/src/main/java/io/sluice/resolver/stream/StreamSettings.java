@@ -46,7 +46,8 @@ public record StreamSettings(KafkaSettings kafka, Path stateDir, HostAndPort sel
         // These bound how long a crashed instance holds its partitions, and hides later output behind its transaction.
         config.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 6000);
         config.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
-        config.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 5000);
+        // With the 10 s that an untuned broker may take to notice the timeout, this still keeps within 15 s.
+        config.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 4000);
 
         // A Kafka outage of any length is waited out.
         config.put(StreamsConfig.TASK_TIMEOUT_MS_CONFIG, Duration.ofDays(365).toMillis());

@@ -11,11 +11,26 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.Test;
 
 class HeartbeatsTest {
+    private final MockProducer<byte[], byte[]> producer =
+            new MockProducer<>(false, null, new ByteArraySerializer(), new ByteArraySerializer());
+    private boolean confirmed = true;
+
+    @Test
+    void nothingIsVouchedForWhileTheLogCannotBeConfirmed() {
+        try (Heartbeats heartbeats = open()) {
+            confirmed = false;
+            heartbeats.beat();
+            assertThat(producer.history()).isEmpty();
+
+            confirmed = true;
+            heartbeats.beat();
+            assertThat(producer.history()).hasSize(2);
+        }
+    }
+
     @Test
     void heartbeatsDoNotPileUpAndResumeAfterAFailure() {
-        MockProducer<byte[], byte[]> producer =
-                new MockProducer<>(false, null, new ByteArraySerializer(), new ByteArraySerializer());
-        try (Heartbeats heartbeats = new Heartbeats(producer, "log", 2, Clock.systemUTC(), new SimpleMeterRegistry())) {
+        try (Heartbeats heartbeats = open()) {
             heartbeats.beat();
             heartbeats.beat();
             assertThat(producer.history()).extracting(ProducerRecord::partition).containsExactly(0, 1);
@@ -24,5 +39,9 @@ class HeartbeatsTest {
             heartbeats.beat();
             assertThat(producer.history()).extracting(ProducerRecord::partition).containsExactly(0, 1, 0);
         }
+    }
+
+    private Heartbeats open() {
+        return new Heartbeats(producer, "log", 2, () -> confirmed, Clock.systemUTC(), new SimpleMeterRegistry());
     }
 }

@@ -1,0 +1,231 @@
+package io.sluice.resolver.stream;
+
+import static io.sluice.resolver.Sample.deletion;
+import static io.sluice.resolver.Sample.document;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.primitives.Ints;
+import com.google.protobuf.ByteString;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.sluice.events.ActorState;
+import io.sluice.events.Mutation;
+import io.sluice.proto.effective.EffectiveRecord;
+import io.sluice.resolver.Sample;
+import io.sluice.resolver.merge.Arrival;
+import io.sluice.resolver.merge.Resolution;
+import io.sluice.resolver.store.ActorStore;
+import io.sluice.resolver.store.PartitionStatus;
+import io.sluice.topics.EffectiveTopic;
+import io.sluice.topics.Heartbeat;
+import io.sluice.topics.LogDescription;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CountDownLatch;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.processor.api.MockProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.internals.InMemoryKeyValueStore;
+import org.junit.jupiter.api.Test;
+
+/** K10: random histories that reuse names, over weeks of log time, so that markers expire on the way. */
+class CompactionTest {
+    private static final int HISTORIES = 200;
+    private static final int RECORDS = 120;
+    private static final List<String> NAMES = List.of("team/a", "team/b", "team/c");
+    private static final List<ActorState> STATES =
+            List.of(ActorState.RUNNING, ActorState.RUNNING, ActorState.SUSPENDED, ActorState.DELETED);
+
+    /** A record of a compacted topic. A tombstone has no value. */
+    private record Write(ByteString key, ByteString value, long position) {}
+
+    // A value on the log is an index into this list.
+    private final List<Mutation> values = new ArrayList<>();
+    private final StreamMetrics metrics = StreamMetrics.in(new SimpleMeterRegistry());
+
+    @Test
+    void aTaskRestoredFromAnyCompactionOfItsChangelogWritesWhatAnUnbrokenOneDoes() {
+        long tombstones = 0;
+        for (long seed = 0; seed < HISTORIES; seed++) {
+            Random random = new Random(seed);
+            List<Record<byte[], byte[]>> log = history(random);
+            Task unbroken = new Task();
+            Task restored = new Task();
+            for (int offset = 0; offset < log.size(); offset++) {
+                if (random.nextInt(10) == 0) {
+                    restored.restoreFrom(compact(restored.changelog, random));
+                }
+                unbroken.process(log.get(offset), offset);
+                restored.process(log.get(offset), offset);
+            }
+
+            assertThat(restored.effective()).as("seed %d", seed).isEqualTo(unbroken.effective());
+            assertThat(replay(restored.changelog)).as("seed %d", seed).isEqualTo(replay(unbroken.changelog));
+            tombstones += unbroken.changelog.stream()
+                    .filter(write -> write.value() == null)
+                    .count();
+        }
+        assertThat(tombstones).as("swept entries").isGreaterThan(HISTORIES);
+    }
+
+    @Test
+    void anyCompactionOfTheEffectiveTopicHoldsExactlyWhatTheStoreResolvesTo() {
+        int granted = 0;
+        for (long seed = 0; seed < HISTORIES; seed++) {
+            Random random = new Random(seed);
+            List<Record<byte[], byte[]>> log = history(random);
+            Task task = new Task();
+            for (int offset = 0; offset < log.size(); offset++) {
+                task.process(log.get(offset), offset);
+            }
+
+            Map<ByteString, ByteString> served = replay(compact(task.effective(), random));
+            assertThat(served).as("seed %d", seed).isEqualTo(replay(task.effective()));
+            for (String name : NAMES) {
+                EffectiveRecord expected = Resolution.resolve(task.store.get(name.getBytes(UTF_8)), List.of());
+                assertThat(served.get(ByteString.copyFromUtf8(name)))
+                        .as("seed %d, %s", seed, name)
+                        .isEqualTo(expected == null ? null : expected.toByteString());
+                granted += expected == null ? 0 : 1;
+            }
+        }
+        assertThat(granted).as("names that end running").isGreaterThan(HISTORIES / 4);
+    }
+
+    /** Drops, for each key, any of the records that a later one replaces, and perhaps a tombstone that is left alone. */
+    private static List<Write> compact(List<Write> topic, Random random) {
+        Map<ByteString, Write> latest = new HashMap<>();
+        topic.forEach(write -> latest.put(write.key(), write));
+        Map<ByteString, Write> kept = new HashMap<>();
+        List<Write> compacted = new ArrayList<>();
+        for (Write write : topic) {
+            boolean needed =
+                    write.equals(latest.get(write.key())) && (write.value() != null || kept.containsKey(write.key()));
+            if (needed || random.nextInt(8) == 0) {
+                kept.put(write.key(), write);
+                compacted.add(write);
+            }
+        }
+        return compacted;
+    }
+
+    private static Map<ByteString, ByteString> replay(List<Write> topic) {
+        Map<ByteString, ByteString> state = new HashMap<>();
+        topic.forEach(write -> state.compute(write.key(), (key, earlier) -> write.value()));
+        return state;
+    }
+
+    private List<Record<byte[], byte[]>> history(Random random) {
+        List<Record<byte[], byte[]>> log = new ArrayList<>();
+        Instant now = Sample.START;
+        while (log.size() < RECORDS) {
+            now = now.plus(random.nextInt(15) == 0 ? Duration.ofDays(4) : Duration.ofSeconds(1));
+            int kind = random.nextInt(20);
+            if (kind < 4) {
+                ProducerRecord<byte[], byte[]> beat =
+                        new Heartbeat(Heartbeat.RESOLVER, now.toEpochMilli()).toRecord("log", 0);
+                log.add(new Record<>(beat.key(), null, now.toEpochMilli(), beat.headers()));
+            } else if (kind < 7 && !log.isEmpty()) {
+                log.add(log.get(random.nextInt(log.size())).withTimestamp(now.toEpochMilli()));
+            } else {
+                int namesake = log.size() / 20 + random.nextInt(2);
+                Sample actor = Sample.named(NAMES.get(random.nextInt(NAMES.size())))
+                        .namesake("uid-" + namesake, namesake)
+                        .at(now);
+                values.add(mutation(actor, 1 + log.size(), random));
+                log.add(new Record<>(
+                        actor.name().key(),
+                        kind == 7 ? null : Ints.toByteArray(values.size() - 1),
+                        now.toEpochMilli()));
+            }
+        }
+        return log;
+    }
+
+    private static Mutation mutation(Sample actor, int version, Random random) {
+        ActorState state = STATES.get(random.nextInt(STATES.size()));
+        return switch (random.nextInt(8)) {
+            case 0 -> actor.state(version, state);
+            case 1 -> actor.put(deletion("default", version));
+            case 2 -> actor.put(document("default", version, Sample.INVALID_HOST));
+            default -> actor.state(version, state, document("default", version, "v" + version + ".test"));
+        };
+    }
+
+    /** The real processor, on a store whose changelog is a list. */
+    private final class Task {
+        final List<Write> changelog = new ArrayList<>();
+        final MockProcessorContext<byte[], Outgoing> context = new MockProcessorContext<>();
+        ActorStore store;
+        LogProcessor processor;
+
+        Task() {
+            restoreFrom(List.of());
+        }
+
+        void restoreFrom(List<Write> compacted) {
+            changelog.clear();
+            LoggedStore entries = new LoggedStore(changelog);
+            compacted.forEach(write -> entries.put(
+                    Bytes.wrap(write.key().toByteArray()),
+                    write.value() == null ? null : write.value().toByteArray()));
+            store = new ActorStore(entries);
+            processor = new LogProcessor(
+                    0,
+                    store,
+                    new Completeness(new LogDescription("log-id", 1), "log", store.checkpoint()),
+                    new MutationReader(
+                            "log",
+                            (topic, value) -> values.get(Ints.fromByteArray(value)),
+                            new CountDownLatch(1),
+                            metrics.registryRetries()),
+                    new Outputs(context, 0),
+                    new PartitionStatus(),
+                    metrics);
+        }
+
+        void process(Record<byte[], byte[]> record, long offset) {
+            processor.process(record, new Arrival(offset, record.timestamp()));
+        }
+
+        List<Write> effective() {
+            return context.forwarded(Outputs.EFFECTIVE_SINK).stream()
+                    .map(sent -> write(
+                            sent.record().key(),
+                            sent.record().value().bytes(),
+                            EffectiveTopic.position(sent.record().headers())))
+                    .toList();
+        }
+    }
+
+    private static final class LoggedStore extends InMemoryKeyValueStore {
+        private final List<Write> changelog;
+
+        LoggedStore(List<Write> changelog) {
+            super("actors");
+            this.changelog = changelog;
+        }
+
+        @Override
+        public synchronized void put(Bytes key, byte[] value) {
+            changelog.add(write(key.get(), value, changelog.size()));
+            super.put(key, value);
+        }
+
+        @Override
+        public synchronized byte[] delete(Bytes key) {
+            changelog.add(write(key.get(), null, changelog.size()));
+            return super.delete(key);
+        }
+    }
+
+    private static Write write(byte[] key, byte[] value, long position) {
+        return new Write(ByteString.copyFrom(key), value == null ? null : ByteString.copyFrom(value), position);
+    }
+}
