@@ -54,17 +54,6 @@ final class PendingNames {
         return queue.size();
     }
 
-    private void enqueue(Subscription subscription, Set<Subscription> line) {
-        Watch watch = subscription.watch;
-        if (watch.owner != null && held.get(watch.partition)) {
-            parked.computeIfAbsent(watch.partition, partition -> new LinkedHashSet<>())
-                    .add(subscription);
-        } else if (!queue.contains(subscription) && !ahead.contains(subscription)) {
-            line.add(subscription);
-            subscription.ticket = nextTicket++;
-        }
-    }
-
     void remove(Subscription subscription) {
         Set<Subscription> waiting = parked.get(subscription.watch.partition);
         if (waiting != null) {
@@ -97,6 +86,17 @@ final class PendingNames {
 
     boolean hasDrainedTo(long end) {
         return hasDrainedTo(queue, end) && hasDrainedTo(ahead, end);
+    }
+
+    private void enqueue(Subscription subscription, Set<Subscription> line) {
+        Watch watch = subscription.watch;
+        if (watch.owner != null && held.get(watch.partition)) {
+            parked.computeIfAbsent(watch.partition, partition -> new LinkedHashSet<>())
+                    .add(subscription);
+        } else if (!queue.contains(subscription) && !ahead.contains(subscription)) {
+            line.add(subscription);
+            subscription.ticket = nextTicket++;
+        }
     }
 
     private static boolean hasDrainedTo(Set<Subscription> line, long end) {

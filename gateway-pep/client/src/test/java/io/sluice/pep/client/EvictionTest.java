@@ -7,8 +7,13 @@ import static io.sluice.pep.client.Wire.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.envoyproxy.envoy.service.discovery.v3.DeltaDiscoveryRequest;
+import io.envoyproxy.envoy.service.discovery.v3.DeltaDiscoveryResponse;
+import io.envoyproxy.envoy.service.discovery.v3.Resource;
 import io.sluice.api.name.ActorIdentity;
+import io.sluice.api.xds.Nonce;
+import io.sluice.proto.substrate.EgressRule;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
@@ -83,6 +88,46 @@ class EvictionTest {
     }
 
     @Test
+    void aPushFromBeforeAnEvictionIsNoAnswerToTheNextLookup() {
+        rig.grant(A, "g1").lease().close();
+        rig.grant(B, "g1");
+        rig.grant(actor(1), "g1").lease().close();
+        Request again = rig.acquire(A);
+
+        // The edge has seen three subscribes and dropped A. The fourth is stuck on its way there.
+        rig.receive(after(3, policy(A, "g2")));
+        rig.progress();
+        assertThat(again.answer()).isNull();
+
+        rig.receive(after(4, policy(A, "g3")));
+        assertThat(again.generation()).isEqualTo("g3");
+    }
+
+    @Test
+    void idleEntriesMakeWayForBytesAndWhatStillDoesNotFitIsRefused() {
+        Rig small = Rig.connected(ClientLimits.DEFAULT.withMaxBytes(1 << 20));
+        Request growing = small.grant(actor(0), "g1");
+        List<Request> requests = new ArrayList<>();
+        for (int i = 1; i <= 3; i++) {
+            requests.add(small.acquire(actor(i)));
+            small.push(large(actor(i), "g1"));
+        }
+        assertThat(requests.get(2).answer()).isEqualTo(Refusal.CACHE_FULL);
+
+        small.push(large(actor(0), "g2"));
+        assertThat(growing.revocations()).containsExactly(Revocation.REPLACED);
+
+        requests.get(0).lease().close();
+        Request retried = small.acquire(actor(3));
+        small.push(large(actor(3), "g1"));
+        assertThat(retried.generation()).isEqualTo("g1");
+        assertThat(requests.get(1).lease().isValid()).isTrue();
+        assertThat(small.stream().unsubscribed()).containsExactly(actor(3), actor(0), actor(1));
+        assertThat(small.metric("policies"))
+                .isEqualTo(2.0 * large(A, "g1").getResource().getValue().size());
+    }
+
+    @Test
     void anUnusedEntryIsDroppedAfterFiveMinutesAndAPinnedOneIsNot() {
         rig.grant(A, "g1").lease().close();
         Request held = rig.grant(B, "g1");
@@ -127,5 +172,16 @@ class EvictionTest {
                                 lease.isValid() && atEdge.contains(lease.actor().toString()));
             }
         }
+    }
+
+    private static DeltaDiscoveryResponse after(int subscribes, Resource resource) {
+        return Wire.policies(Wire.at(10), resource).toBuilder()
+                .setNonce(new Nonce(1, subscribes).toString())
+                .build();
+    }
+
+    /** Two of these fit in a mebibyte, and three do not. */
+    private static Resource large(ActorIdentity actor, String generation) {
+        return policy(actor, generation, Collections.nCopies(18_000, Wire.RULE).toArray(EgressRule[]::new));
     }
 }
