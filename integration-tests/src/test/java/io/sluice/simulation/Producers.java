@@ -1,0 +1,52 @@
+package io.sluice.simulation;
+
+import io.sluice.api.name.ActorIdentity;
+import io.sluice.api.name.ActorName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Replicas of the control plane's API. Any of them may publish a change, so changes come late, twice and out of order. */
+final class Producers {
+    final List<Clock.Node> nodes;
+    final List<ActorSource> sources = new ArrayList<>();
+
+    private final Cluster cluster;
+    private final Dice dice;
+
+    Producers(Cluster cluster) {
+        this.cluster = cluster;
+        dice = cluster.dice;
+        nodes = Stream.generate(cluster.clock::newNode).limit(3).toList();
+        for (int i = dice.between(2, 4); i > 0; i--) {
+            sources.add(new ActorSource(new ActorName("space", "a" + i), dice, cluster.clock));
+        }
+    }
+
+    void start() {
+        sources.forEach(this::change);
+        cluster.repeat(dice.between(200, 1_200), () -> change(dice.pick(sources)));
+    }
+
+    /** An Actor that might send traffic: usually the latest of its name, and sometimes an earlier one. */
+    ActorIdentity anyActor() {
+        ActorSource source = dice.pick(sources);
+        return dice.oneIn(5) ? dice.pick(source.namesakes) : source.latest();
+    }
+
+    ActorIdentity latestNamesake(ActorIdentity actor) {
+        return sources.stream()
+                .filter(source -> source.name.equals(actor.name()))
+                .findAny()
+                .orElseThrow()
+                .latest();
+    }
+
+    void change(ActorSource source) {
+        LogRecord record = source.next();
+        do {
+            long delayMillis = dice.oneIn(4) ? dice.below(3_000) : dice.latencyMillis();
+            dice.pick(nodes).at(cluster.inTurmoil(delayMillis), () -> cluster.log.append(source.partition, record));
+        } while (dice.oneIn(4));
+    }
+}
