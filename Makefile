@@ -6,7 +6,7 @@ KAFKA = embedded
 HARNESS = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -Dsluice.home=. -Dlogback.configurationFile=.mvn/logback-test.xml \
 	-cp "integration-tests/target/test-classes:$$(cat integration-tests/target/classpath.txt)"
 
-.PHONY: build demo run test bench format clean
+.PHONY: build demo run test bench chaos format clean
 
 build:
 	@echo "Building. The first time, Maven downloads Sluice's libraries."
@@ -26,6 +26,12 @@ test:
 bench:
 	@$(MVN) -q -DskipTests package
 	@$(HARNESS) io.sluice.bench.Bench $(ONLY)
+
+# SEED=n repeats a run's faults. SABOTAGE=name removes a protection, and passes if its checker notices.
+FAULTS = 200
+chaos:
+	@$(MVN) -q -DskipTests package
+	@$(HARNESS) io.sluice.chaos.Chaos --faults=$(FAULTS) $(SEED:%=--seed=%) $(SABOTAGE:%=--sabotage=%)
 
 format:
 	$(MVN) -q spotless:apply

@@ -92,13 +92,17 @@ public final class Deployment implements AutoCloseable {
     public void publish(Role edge, Collection<Mutation> mutations) throws InterruptedException {
         List<CompletableFuture<LogPosition>> sent =
                 mutations.stream().map(publisher::publish).toList();
-        GrpcTransport transport = GrpcTransport.secure(MutualTls.load(files.clientCredential(), files.roots()));
-        try (EdgeReader reader = EdgeReader.connect(List.of(edge.address()), transport)) {
+        try (EdgeReader reader = EdgeReader.connect(List.of(edge.address()), transport())) {
             if (!reader.awaitPositions(
                     sent.stream().map(CompletableFuture::join).toList(), PATIENCE)) {
                 throw new AssertionError("the edge did not serve the mutations");
             }
         }
+    }
+
+    /** Reaches resolvers and edges as an operator. */
+    public GrpcTransport transport() {
+        return GrpcTransport.secure(MutualTls.load(files.clientCredential(), files.roots()));
     }
 
     public ActorClient client(Role gateway, ActorIdentity actor) {
@@ -121,11 +125,13 @@ public final class Deployment implements AutoCloseable {
 
     private List<String> kafkaRoleFlags(String... moreFlags) {
         List<String> flags = new ArrayList<>(List.of(
-                "--bootstrap=" + kafka.bootstrapServers(),
                 "--prefix=" + kafka.topics().prefix(),
                 "--state-dir=" + dir.resolve("state-" + roles),
                 "--allow-client=" + DevPki.STACK_ID + "," + DevPki.CLIENT_ID));
         flags.addAll(List.of(moreFlags));
+        if (flags.stream().noneMatch(flag -> flag.startsWith("--bootstrap="))) {
+            flags.add("--bootstrap=" + kafka.bootstrapServers());
+        }
         return flags;
     }
 

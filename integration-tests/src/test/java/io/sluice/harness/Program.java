@@ -97,6 +97,28 @@ public final class Program implements AutoCloseable {
                 .exitValue();
     }
 
+    /** SIGSTOP. Only {@link #resume} and {@link #close} have any effect on a paused process. */
+    public void pause() {
+        signal("STOP");
+    }
+
+    /** SIGCONT. */
+    public void resume() {
+        signal("CONT");
+    }
+
+    private void signal(String name) {
+        try {
+            // The shell's own kill, because a minimal system has no other.
+            Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start();
+            if (kill.onExit().join().exitValue() != 0) {
+                throw new AssertionError("SIG" + name + " found no process; see " + log);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** SIGTERM. */
     public void stop() {
         process.destroy();

@@ -19,7 +19,7 @@ import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
 
-/** A real one-node KRaft cluster. Its directory holds no address, so it may be started again on any port. */
+/** A real KRaft node, by default a cluster of one. Its directory holds no address, so it may restart on any port. */
 public final class EmbeddedBroker implements AutoCloseable {
     /** The broker settings that Sluice recommends. They apply unless overridden. */
     public static final Map<String, String> LOW_LATENCY = Map.of(
@@ -71,15 +71,23 @@ public final class EmbeddedBroker implements AutoCloseable {
      * @throws UncheckedIOException if the port is taken or the directory cannot be used
      */
     public static EmbeddedBroker start(Path dir, int port, Map<String, String> overrides) {
+        return start(dir, port, Uuid.randomUuid().toString(), overrides);
+    }
+
+    /**
+     * Starts one node of the cluster {@code clusterId}, and returns once that cluster has a quorum. With several nodes,
+     * {@code overrides} must give {@code node.id}, the listeners, the voters and the replication factors.
+     */
+    public static EmbeddedBroker start(Path dir, int port, String clusterId, Map<String, String> overrides) {
         String logDir = dir.toAbsolutePath().toString();
         Ports ports = Ports.find(port);
-        if (!Files.exists(dir.resolve("meta.properties"))) {
-            format(logDir);
-        }
         Properties config = nodeConfig(logDir, ports);
         config.putAll(SINGLE_NODE);
         config.putAll(LOW_LATENCY);
         config.putAll(overrides);
+        if (!Files.exists(dir.resolve("meta.properties"))) {
+            format(logDir, clusterId, Integer.parseInt(config.getProperty("node.id")));
+        }
         KafkaRaftServer server = new KafkaRaftServer(KafkaConfig.fromProps(config, false), Time.SYSTEM);
         try {
             server.startup();
@@ -119,12 +127,12 @@ public final class EmbeddedBroker implements AutoCloseable {
         return config;
     }
 
-    private static void format(String logDir) {
+    private static void format(String logDir, String clusterId, int nodeId) {
         try {
             new Formatter()
                     .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
-                    .setNodeId(NODE_ID)
-                    .setClusterId(Uuid.randomUuid().toString())
+                    .setNodeId(nodeId)
+                    .setClusterId(clusterId)
                     .addDirectory(logDir)
                     .setMetadataLogDirectory(logDir)
                     .setControllerListenerName(CONTROLLER)
