@@ -17,6 +17,7 @@ import io.sluice.cli.demo.DemoCommand;
 import io.sluice.cli.dev.DevCommand;
 import io.sluice.cli.flags.Values;
 import io.sluice.cli.hold.HoldCommand;
+import io.sluice.cli.rebuild.RebuildCommand;
 import io.sluice.cli.role.EdgeCommand;
 import io.sluice.cli.role.EgressCommand;
 import io.sluice.cli.role.ResolverCommand;
@@ -50,6 +51,7 @@ import picocli.CommandLine.ScopeType;
             EdgeCommand.class,
             EgressCommand.class,
             TopicsCommand.class,
+            RebuildCommand.class,
             HoldCommand.class,
             ActorCommand.class,
             PolicyCommand.class,

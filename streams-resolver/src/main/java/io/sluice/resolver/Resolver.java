@@ -7,12 +7,11 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.resolver.directory.DirectoryService;
 import io.sluice.resolver.store.PartitionStatus;
+import io.sluice.resolver.stream.EpochStreams;
 import io.sluice.resolver.stream.Heartbeats;
-import io.sluice.resolver.stream.ResolverStream;
 import io.sluice.resolver.stream.StreamSettings;
 import io.sluice.tls.grpc.Peers;
 import io.sluice.topics.Finding;
-import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.KafkaUnavailableException;
 import io.sluice.topics.LogDescription;
 import io.sluice.topics.Role;
@@ -44,22 +43,24 @@ public final class Resolver implements AutoCloseable {
     // What has been started, latest first. Guarded by this.
     private final Deque<Runnable> stops = new ArrayDeque<>();
     private final InetSocketAddress address;
-    private final ResolverStream stream;
+    private final EpochStreams streams;
 
-    private Resolver(ResolverConfig config, LogDescription log, MeterRegistry registry) {
+    private Resolver(ResolverConfig config, int epoch, LogDescription log, MeterRegistry registry) {
         try {
             DirectoryService directory = new DirectoryService();
             address = listen(config, directory);
-            stream = new ResolverStream(
+            streams = new EpochStreams(
                     new StreamSettings(
                             config.kafka(), config.stateDir(), advertised(config, address), config.standbyReplicas()),
+                    epoch,
                     log,
+                    CLOCK,
                     registry);
-            stops.push(stream::close);
+            stops.push(streams::close);
             stops.push(directory::close);
-            stream.start();
-            directory.serve(stream, config.transport());
-            stops.push(Heartbeats.start(config.kafka(), log, stream::fail, CLOCK, registry)::close);
+            streams.start();
+            directory.serve(streams::serving, config.transport());
+            stops.push(Heartbeats.start(config.kafka(), log, streams::fail, CLOCK, registry)::close);
         } catch (RuntimeException e) {
             stopAll();
             throw e;
@@ -71,7 +72,15 @@ public final class Resolver implements AutoCloseable {
      * be reached, or a topic is missing or set up in a way that could lose a revocation.
      */
     public static Resolver start(ResolverConfig config, MeterRegistry registry) {
-        Resolver resolver = new Resolver(config, checkTopics(config.kafka()), registry);
+        Resolver resolver;
+        try (TopicAdmin admin = new TopicAdmin(config.kafka())) {
+            int epoch = admin.epochs().current();
+            checkTopics(admin, epoch);
+            resolver = new Resolver(config, epoch, admin.describeLog(), registry);
+        }
+        Gauge.builder("sluice.resolver.epoch", resolver, r -> r.streams.epoch())
+                .description("The newest epoch that this instance resolves, which each rebuild raises")
+                .register(registry);
         Gauge.builder("sluice.resolver.partitions", resolver, r ->
                         (double) r.active().count())
                 .description("Partitions of the log that this instance resolves")
@@ -86,7 +95,7 @@ public final class Resolver implements AutoCloseable {
     /** Whether each of this instance's partitions has caught up with the log since the start, and is keeping up. */
     public boolean isReady() {
         long recent = Math.max(startedMillis, CLOCK.millis() - MAX_READY_LAG.toMillis());
-        return stream.isRunning() && active().allMatch(partition -> partition.caughtUpMillis() >= recent);
+        return streams.serving().isRunning() && active().allMatch(partition -> partition.caughtUpMillis() >= recent);
     }
 
     /** Where the read API listens. */
@@ -96,7 +105,7 @@ public final class Resolver implements AutoCloseable {
 
     /** Completes once closed, or fails with the cause when this instance can no longer work. */
     public CompletableFuture<Void> terminated() {
-        return stream.terminated();
+        return streams.terminated();
     }
 
     /** Commits, hands this instance's partitions to the others, and stops. */
@@ -112,7 +121,7 @@ public final class Resolver implements AutoCloseable {
     }
 
     private Stream<PartitionStatus> active() {
-        return stream.partitions().stream().filter(PartitionStatus::isActive);
+        return streams.serving().partitions().stream().filter(PartitionStatus::isActive);
     }
 
     private long lagMillis() {
@@ -122,15 +131,12 @@ public final class Resolver implements AutoCloseable {
                 .orElse(0);
     }
 
-    private static LogDescription checkTopics(KafkaSettings kafka) {
-        try (TopicAdmin admin = new TopicAdmin(kafka)) {
-            for (Finding finding : admin.check(Role.RESOLVER)) {
-                if (finding.fatal()) {
-                    throw new KafkaUnavailableException(finding.message());
-                }
-                LOG.warn("{}", finding.message());
+    private static void checkTopics(TopicAdmin admin, int epoch) {
+        for (Finding finding : admin.check(Role.RESOLVER, epoch)) {
+            if (finding.fatal()) {
+                throw new KafkaUnavailableException(finding.message());
             }
-            return admin.describeLog();
+            LOG.warn("{}", finding.message());
         }
     }
 

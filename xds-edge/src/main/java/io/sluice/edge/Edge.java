@@ -7,7 +7,7 @@ import io.grpc.Server;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.api.xds.ResourceTypes;
 import io.sluice.edge.ads.AdsService;
-import io.sluice.edge.follow.Follower;
+import io.sluice.edge.follow.EpochFollowers;
 import io.sluice.edge.stream.StreamLimits;
 import io.sluice.topics.Finding;
 import io.sluice.topics.KafkaUnavailableException;
@@ -18,6 +18,7 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.time.InstantSource;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** One edge replica: a copy of the effective topic, served on demand over Delta xDS. */
@@ -30,13 +31,13 @@ public final class Edge implements AutoCloseable {
     private static final long DRAIN_MILLIS = 1000;
 
     private final ServingThread serving;
-    private final Follower follower;
+    private final EpochFollowers follower;
     private final Server server;
     private final InetSocketAddress address;
 
-    private Edge(EdgeConfig config, MeterRegistry registry, InstantSource clock) {
+    private Edge(EdgeConfig config, int epoch, MeterRegistry registry, InstantSource clock) {
         serving = new ServingThread(registry, this::fail);
-        follower = new Follower(config.kafka(), config.stateDir().resolve("effective"), serving, clock, registry);
+        follower = new EpochFollowers(config.kafka(), epoch, config.stateDir(), serving, clock, registry);
         server = config.transport()
                 .server(config.listen())
                 .directExecutor()
@@ -72,13 +73,23 @@ public final class Edge implements AutoCloseable {
 
     static Edge start(EdgeConfig config, MeterRegistry registry, InstantSource clock) {
         try (TopicAdmin admin = new TopicAdmin(config.kafka())) {
-            for (Finding finding : admin.check(Role.EDGE)) {
-                if (finding.fatal()) {
-                    throw new KafkaUnavailableException(finding.message());
-                }
-            }
+            return new Edge(config, firstUsableEpoch(admin), registry, clock);
         }
-        return new Edge(config, registry, clock);
+    }
+
+    /** During a rebuild's handover the older epoch may be further on, so a new edge starts where the others are. */
+    private static int firstUsableEpoch(TopicAdmin admin) {
+        String fault = "";
+        for (int epoch : admin.epochs().live()) {
+            Optional<Finding> fatal = admin.check(Role.EDGE, epoch).stream()
+                    .filter(Finding::fatal)
+                    .findFirst();
+            if (fatal.isEmpty()) {
+                return epoch;
+            }
+            fault = fatal.get().message();
+        }
+        throw new KafkaUnavailableException(fault);
     }
 
     /**

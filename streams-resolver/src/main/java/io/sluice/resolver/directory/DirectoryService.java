@@ -19,6 +19,7 @@ import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,7 +52,7 @@ public final class DirectoryService extends ActorDirectoryGrpc.ActorDirectoryImp
     }
 
     /** Starts answering. The stream comes after the server, because it has to advertise the port that was bound. */
-    public void serve(ResolverStream stream, GrpcTransport transport) {
+    public void serve(Supplier<ResolverStream> stream, GrpcTransport transport) {
         router = new Router(stream, transport);
     }
 

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 
 /** Takes each read to the instance that runs its partition, and tries again while partitions move. Blocks its caller. */
@@ -35,10 +36,11 @@ final class Router implements AutoCloseable {
         void from(S source) throws InterruptedException;
     }
 
-    private final ResolverStream stream;
+    // Another one after each rebuild.
+    private final Supplier<ResolverStream> stream;
     private final LoadingCache<HostAndPort, ManagedChannel> peers;
 
-    Router(ResolverStream stream, GrpcTransport transport) {
+    Router(Supplier<ResolverStream> stream, GrpcTransport transport) {
         this.stream = stream;
         RemovalListener<HostAndPort, ManagedChannel> shutdown =
                 removal -> Objects.requireNonNull(removal.getValue()).shutdownNow();
@@ -52,7 +54,7 @@ final class Router implements AutoCloseable {
         ActorName name = new ActorName(request.getAtespace(), request.getName());
         DescribeActorResponse.Builder response = DescribeActorResponse.newBuilder();
         route(
-                name.partition(stream.partitions().size()),
+                name.partition(stream.get().partitions().size()),
                 request.getForwarded(),
                 local -> response.mergeFrom(local.describe(name, request.getMinPosition())),
                 owner -> response.mergeFrom(owner.withDeadlineAfter(ATTEMPT.toMillis(), TimeUnit.MILLISECONDS)
@@ -65,14 +67,14 @@ final class Router implements AutoCloseable {
             list(request, request.getForwardedPartition(), request.getForwardedAfter(), listing);
             return;
         }
-        for (int partition = 0; partition < stream.partitions().size(); partition++) {
+        for (int partition = 0; partition < stream.get().partitions().size(); partition++) {
             list(request, partition, "", listing);
         }
     }
 
     private void list(ListActorsRequest request, int partition, String after, Listing listing)
             throws InterruptedException {
-        if (partition < 0 || partition >= stream.partitions().size()) {
+        if (partition < 0 || partition >= stream.get().partitions().size()) {
             throw Status.INVALID_ARGUMENT
                     .withDescription("there is no partition " + partition)
                     .asRuntimeException();
@@ -98,7 +100,7 @@ final class Router implements AutoCloseable {
                         .withDescription("partition " + partition + " is not served here")
                         .asRuntimeException();
             }
-            HostAndPort owner = stream.remoteOwner(partition);
+            HostAndPort owner = stream.get().remoteOwner(partition);
             if (owner != null && readThere(owner, there)) {
                 return;
             }
@@ -108,12 +110,13 @@ final class Router implements AutoCloseable {
     }
 
     private boolean readHere(int partition, Read<LocalReads> read) throws InterruptedException {
-        PartitionStatus status = stream.partitions().get(partition);
+        ResolverStream serving = stream.get();
+        PartitionStatus status = serving.partitions().get(partition);
         if (!status.isActive()) {
             return false;
         }
         try {
-            read.from(new LocalReads(partition, status, stream.reader(partition)));
+            read.from(new LocalReads(partition, status, serving.reader(partition)));
             return true;
         } catch (InvalidStateStoreException e) {
             return false;

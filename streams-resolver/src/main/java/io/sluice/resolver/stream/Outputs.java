@@ -27,10 +27,12 @@ final class Outputs {
 
     private final ProcessorContext<byte[], Outgoing> context;
     private final int partition;
+    private final Copies copies;
 
-    Outputs(ProcessorContext<byte[], Outgoing> context, int partition) {
+    Outputs(ProcessorContext<byte[], Outgoing> context, int partition, Copies copies) {
         this.context = context;
         this.partition = partition;
+        this.copies = copies;
     }
 
     void effective(byte[] key, @Nullable EffectiveRecord effective, Arrival cause) {
@@ -54,6 +56,9 @@ final class Outputs {
      * forwarded record without a value is still unreadable where it lands, as the original would have been.
      */
     private void copy(String sink, Record<byte[], byte[]> record, int to, Headers headers, Arrival arrival) {
+        if (!copies.isOwed(partition, arrival.offset())) {
+            return;
+        }
         Outgoing value = new Outgoing(to, within(record.value(), Limits.MAX_RECORD_BYTES));
         send(sink, within(record.key(), MAX_COPIED_KEY_BYTES), value, headers, arrival);
     }

@@ -37,7 +37,7 @@ public final class ResolverStream implements AutoCloseable {
     private final CountDownLatch stopping = new CountDownLatch(1);
     private final CompletableFuture<Void> terminated = new CompletableFuture<>();
 
-    public ResolverStream(StreamSettings settings, LogDescription log, MeterRegistry registry) {
+    public ResolverStream(StreamSettings settings, LogDescription log, Copies copies, MeterRegistry registry) {
         KafkaSettings kafka = settings.kafka();
         // A wrong registry should fail the start, not stall the first task.
         MutationSchemas.requireRegistered(kafka.properties(), kafka.topics().actorMutations());
@@ -47,7 +47,13 @@ public final class ResolverStream implements AutoCloseable {
                 .limit(log.partitionCount())
                 .toList();
         ResolverTopology topology = new ResolverTopology(
-                kafka.topics(), log, () -> deserializer(kafka), partitions, stopping, StreamMetrics.in(registry));
+                kafka.topics(),
+                log,
+                () -> deserializer(kafka),
+                partitions,
+                copies,
+                stopping,
+                StreamMetrics.in(registry));
         streams = new KafkaStreams(
                 topology.build(), settings.toConfig(log.partitionCount()), new StreamClients(partitions));
     }

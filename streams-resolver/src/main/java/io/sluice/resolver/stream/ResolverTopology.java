@@ -37,6 +37,7 @@ record ResolverTopology(
         LogDescription log,
         Supplier<Deserializer<Mutation>> deserializers,
         List<PartitionStatus> partitions,
+        Copies copies,
         CountDownLatch stopping,
         StreamMetrics metrics) {
     private static final String SOURCE = "log";
@@ -82,7 +83,7 @@ record ResolverTopology(
         PartitionStatus status = partitions.get(partition);
         status.open();
         return new LogProcessor(
-                partition, store, completeness, reader, new Outputs(context, partition), status, metrics);
+                partition, store, completeness, reader, new Outputs(context, partition, copies), status, metrics);
     }
 
     /** Kafka Streams may open and close one processor many times. Each time gets a new {@link LogProcessor}. */

@@ -185,7 +185,7 @@ class CompactionTest {
                             (topic, value) -> values.get(Ints.fromByteArray(value)),
                             new CountDownLatch(1),
                             metrics.registryRetries()),
-                    new Outputs(context, 0),
+                    new Outputs(context, 0, (partition, offset) -> true),
                     new PartitionStatus(),
                     metrics);
         }

@@ -64,7 +64,13 @@ class ResolverTopologyTest {
         Properties config = new Properties();
         config.setProperty(StreamsConfig.STATE_DIR_CONFIG, dir.toString());
         ResolverTopology topology = new ResolverTopology(
-                TOPICS, LOG, () -> (topic, value) -> decode(value), List.of(new PartitionStatus()), stopping, metrics);
+                TOPICS,
+                LOG,
+                () -> (topic, value) -> decode(value),
+                List.of(new PartitionStatus()),
+                (partition, offset) -> true,
+                stopping,
+                metrics);
         driver = new TopologyTestDriver(topology.build(), config);
         log = driver.createInputTopic(TOPICS.actorMutations(), new ByteArraySerializer(), new ByteArraySerializer());
     }

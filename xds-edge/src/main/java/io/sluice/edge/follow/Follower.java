@@ -1,24 +1,23 @@
 package io.sluice.edge.follow;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.edge.store.Store;
 import io.sluice.edge.store.StoreException;
 import io.sluice.topics.KafkaSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The thread that keeps a store up to date with the effective topic, and makes it again whenever it cannot be trusted.
+ * The thread that keeps a store up to date with one effective topic, and makes it again whenever it cannot be trusted.
  * Its methods may be called from any thread.
  */
-public final class Follower implements AutoCloseable {
+final class Follower implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
     // Records end a wait at once. This bounds only how late an observation or a close is noticed.
     private static final Duration WAIT = Duration.ofMillis(100);
@@ -29,52 +28,62 @@ public final class Follower implements AutoCloseable {
     private final InstantSource clock;
     private final FollowerMetrics metrics;
     private final Thread thread = new Thread(this::run, "edge-follower");
-    private final CompletableFuture<Void> terminated = new CompletableFuture<>();
+    private final Consumer<Throwable> onFailure;
     private final AtomicReference<@Nullable StoreException> corruption = new AtomicReference<>();
     private volatile Health health = Health.STARTING;
+    private volatile boolean stopped;
 
-    public Follower(KafkaSettings kafka, Path dir, Audience audience, InstantSource clock, MeterRegistry registry) {
+    /** @param onFailure hears why the topic can no longer be followed */
+    Follower(
+            KafkaSettings kafka,
+            Path dir,
+            Audience audience,
+            InstantSource clock,
+            FollowerMetrics metrics,
+            Consumer<Throwable> onFailure) {
         this.kafka = kafka;
         this.dir = dir;
         this.audience = audience;
         this.clock = clock;
-        this.metrics = new FollowerMetrics(registry, () -> health, clock);
+        this.metrics = metrics;
+        this.onFailure = onFailure;
     }
 
-    public void start() {
+    void start() {
         thread.start();
     }
 
-    /** Whether the store is being served, was current within the last 30 s, and holds no unreadable record. */
-    public boolean isReady() {
-        return !terminated.isDone() && health.isReady(clock.millis());
+    Health health() {
+        return health;
     }
 
-    /** Completes on {@link #close}, or fails with the reason why the topic can no longer be followed. */
-    public CompletableFuture<Void> terminated() {
-        // Off the failing thread, because a callback that closes the edge would wait for that very thread.
-        return terminated.exceptionallyComposeAsync(CompletableFuture::failedFuture);
+    /** Has the store made again, because another thread found it corrupt. */
+    void corrupted(StoreException found) {
+        corruption.set(found);
     }
 
-    /** Reports a failure on another thread. A corrupt store is rebuilt, and anything else ends the follower. */
-    public void fail(Throwable failure) {
-        if (failure instanceof StoreException e && e.isCorrupt()) {
-            corruption.set(e);
-        } else {
-            terminated.completeExceptionally(failure);
-        }
+    /** Stops soon, without waiting. */
+    void stop() {
+        stopped = true;
     }
 
     @Override
     public void close() {
-        terminated.complete(null);
+        stop();
         Uninterruptibles.joinUninterruptibly(thread);
+    }
+
+    private void fail(Throwable failure) {
+        if (!stopped) {
+            stop();
+            onFailure.accept(failure);
+        }
     }
 
     private void run() {
         try (TopicWatcher watcher = new TopicWatcher(kafka, clock, this::fail)) {
             watcher.restart();
-            while (!terminated.isDone()) {
+            while (!stopped) {
                 try {
                     follow(watcher);
                 } catch (RebuildException e) {
@@ -82,7 +91,7 @@ public final class Follower implements AutoCloseable {
                 }
             }
         } catch (InterruptedException | RuntimeException | Error e) {
-            terminated.completeExceptionally(e);
+            fail(e);
         }
     }
 
@@ -90,13 +99,13 @@ public final class Follower implements AutoCloseable {
         try (Store store = Store.open(dir)) {
             Observation first = null;
             while (first == null) {
-                if (terminated.isDone()) {
+                if (stopped) {
                     return;
                 }
                 first = watcher.take(WAIT);
             }
             try (Replica replica = new Replica(kafka, store, first, audience, clock, metrics)) {
-                while (!terminated.isDone()) {
+                while (!stopped) {
                     StoreException found = corruption.get();
                     if (found != null) {
                         throw found;
