@@ -104,7 +104,7 @@ final class Follower implements AutoCloseable {
                 }
                 first = watcher.take(WAIT);
             }
-            try (Replica replica = new Replica(kafka, store, first, audience, clock, metrics)) {
+            try (Replica replica = new Replica(kafka, store, first, watcher::topicId, audience, clock, metrics)) {
                 while (!stopped) {
                     StoreException found = corruption.get();
                     if (found != null) {

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +33,8 @@ import org.slf4j.LoggerFactory;
  */
 final class Replica implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
-    // A consumer carries its offsets over to a new topic of the same name. So after a silence this long, nothing is
-    // read until Kafka has confirmed the topic's ID.
+    // The topic's settings and ends decide whether what is read can be trusted. So after a silence this long, nothing
+    // is read until Kafka has described it again.
     private static final Duration TOPIC_TRUST = Duration.ofSeconds(15);
 
     private final String topic;
@@ -53,6 +54,7 @@ final class Replica implements AutoCloseable {
             KafkaSettings kafka,
             Store store,
             Observation first,
+            Supplier<@Nullable String> topicId,
             Audience audience,
             InstantSource clock,
             FollowerMetrics metrics) {
@@ -73,7 +75,7 @@ final class Replica implements AutoCloseable {
         freshness = new Freshness(committed);
         freshness.observe(first);
         applier = new RecordApplier(store, committed.log(), metrics);
-        reader = new TopicReader(kafka, committed.nextOffsets());
+        reader = new TopicReader(kafka, committed.nextOffsets(), () -> confirms(topicId.get()));
     }
 
     /** Whether {@link #step} would do nothing without a new observation. */
@@ -146,12 +148,22 @@ final class Replica implements AutoCloseable {
         }
     }
 
-    private void requireSameTopic(Observation observation) {
-        if (!observation.topicId().equals(committed.topicId())) {
-            throw new RebuildException(
-                    Cause.TOPIC_CHANGED,
-                    "the topic's ID is now " + observation.topicId() + ", not " + committed.topicId());
+    private boolean confirms(@Nullable String topicId) {
+        if (topicId != null) {
+            requireSameId(topicId);
         }
+        return topicId != null;
+    }
+
+    private void requireSameId(String topicId) {
+        if (!topicId.equals(committed.topicId())) {
+            throw new RebuildException(
+                    Cause.TOPIC_CHANGED, "the topic's ID is now " + topicId + ", not " + committed.topicId());
+        }
+    }
+
+    private void requireSameTopic(Observation observation) {
+        requireSameId(observation.topicId());
         int expected = committed.log().partitionCount();
         if (observation.partitionCount() != expected) {
             throw new RebuildException(

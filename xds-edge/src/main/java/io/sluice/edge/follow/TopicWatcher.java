@@ -3,6 +3,7 @@ package io.sluice.edge.follow;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.KafkaUnavailableException;
 import java.time.Duration;
@@ -19,6 +20,7 @@ import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -41,6 +43,8 @@ final class TopicWatcher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TopicWatcher.class);
     private static final long INTERVAL_MILLIS = 1000;
     private static final int TIMEOUT_MILLIS = 5000;
+    // Records wait for this answer, so a silent broker is soon given up for another.
+    private static final int ID_TIMEOUT_MILLIS = 1000;
 
     private final KafkaSettings settings;
     private final String topic;
@@ -81,6 +85,20 @@ final class TopicWatcher implements AutoCloseable {
     @Nullable
     Observation take(Duration wait) throws InterruptedException {
         return latest.poll(wait.toMillis(), MILLISECONDS);
+    }
+
+    /** Asks for the topic's ID on the caller's thread. Returns null if Kafka does not give it promptly. */
+    @Nullable
+    String topicId() {
+        DescribeTopicsOptions promptly = new DescribeTopicsOptions().timeoutMs(ID_TIMEOUT_MILLIS);
+        try {
+            Map<String, TopicDescription> found = Uninterruptibles.getUninterruptibly(
+                    admin.describeTopics(List.of(topic), promptly).allTopicNames());
+            return requireNonNull(requireNonNull(found).get(topic)).topicId().toString();
+        } catch (ExecutionException e) {
+            // The next observation reports the cause.
+            return null;
+        }
     }
 
     @Override
