@@ -2,7 +2,6 @@ package io.sluice.resolver.rebuild;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.net.HostAndPort;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -89,7 +88,7 @@ public final class Rebuild {
     private int run(Path workDir) throws InterruptedException {
         LogDescription log = requireWholeLog();
         try (EpochWriter writer = new EpochWriter(kafka)) {
-            int epoch = writer.claim(Iterables.getLast(epochs.existing(), Epochs.FIRST));
+            int epoch = writer.claim(epochs.existing().stream().reduce(predecessor, Math::max));
             Stopwatch replaying = Stopwatch.createStarted();
             try {
                 admin.createEpoch(epoch);

@@ -42,8 +42,7 @@ public final class EpochStreams implements AutoCloseable {
         this.log = log;
         this.clock = clock;
         this.registry = registry;
-        watcher =
-                new EpochWatcher(settings.kafka(), "resolver-epochs", this::follow, this::fail);
+        watcher = new EpochWatcher(settings.kafka(), "resolver-epochs", this::follow, this::fail);
         serving = open(epoch);
     }
 
