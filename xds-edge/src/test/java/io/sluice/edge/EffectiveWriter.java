@@ -167,8 +167,8 @@ final class EffectiveWriter implements AutoCloseable {
     }
 
     private void create(String topicName, int partitionCount) {
-        NewTopic topic =
-                new NewTopic(topicName, partitionCount, (short) 1).configs(Map.of("cleanup.policy", "compact"));
+        NewTopic topic = new NewTopic(topicName, partitionCount, (short) 1)
+                .configs(Map.of("cleanup.policy", "compact", "min.compaction.lag.ms", "60000"));
         var id = getUnchecked(admin.createTopics(List.of(topic)).topicId(topicName));
         Deployment.until(() -> admin.listTopics().listings().get().stream()
                 .anyMatch(listing -> listing.topicId().equals(id)));

@@ -152,11 +152,11 @@ class FollowingTest extends OnKafka {
 
     // K5
     @Test
-    void aTopicThatDropsTombstonesTooSoonIsRefusedAtTheStart() {
-        topic.set("delete.retention.ms", "1000");
+    void aTopicThatCompactsTooSoonIsRefusedAtTheStart() {
+        topic.set("min.compaction.lag.ms", "1000");
 
         assertThatThrownBy(() -> sluice.start("edge"))
                 .isInstanceOf(KafkaUnavailableException.class)
-                .hasMessageContaining("delete.retention.ms=1000");
+                .hasMessageContaining("min.compaction.lag.ms=1000");
     }
 }
