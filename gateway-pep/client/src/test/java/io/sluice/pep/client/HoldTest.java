@@ -56,6 +56,17 @@ class HoldTest {
     }
 
     @Test
+    void aStaleGrantToAnActorThatWasDeniedIsNotHeld() {
+        rig.grant(A, "g1");
+        rig.remove(A);
+        outlastTheBound();
+
+        rig.push(policy(A, "g2"));
+
+        assertThat(rig.acquire(A).answer()).isEqualTo(Refusal.STALE);
+    }
+
+    @Test
     void aMissDoesNotEvictWhatIsHeld() {
         rig.grant(A, "g1").lease().close();
         rig.grant(B, "g1").lease().close();

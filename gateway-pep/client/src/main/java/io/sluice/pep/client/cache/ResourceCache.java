@@ -244,6 +244,9 @@ public final class ResourceCache<K, V> implements Subscriber {
         }
         if (resource == null) {
             weigh(entry, 0);
+        } else if (entry.view().resource() == null) {
+            // A backlog can bring a grant that has since ended. Having trusted a denial is no reason to hold that.
+            entry.onceCurrent = false;
         }
         Moment now = now();
         StreamProgress.Partition proof = progress.partitionOf(type.actor(entry.key()));
