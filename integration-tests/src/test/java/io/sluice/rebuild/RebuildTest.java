@@ -26,6 +26,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -170,6 +172,45 @@ class RebuildTest {
         until(() -> stack.admin.describeLog().partitionCount() == 3);
 
         assertRefused("has 3 partitions", stack.topics.effective() + "=2");
+    }
+
+    // K5
+    @Test
+    void partitionsAddedToEveryTopicAreNoticedFromTheLogItself() throws Exception {
+        running("steady");
+        stack.startResolver().close();
+        Map<String, NewPartitions> grown = Stream.of(
+                        stack.topics.actorMutations(),
+                        stack.topics.effective(),
+                        stack.topics.resolverChangelog(),
+                        stack.topics.rejected())
+                .collect(Collectors.toMap(name -> name, name -> NewPartitions.increaseTo(3)));
+        stack.operator.createPartitions(grown).all().get();
+        until(() -> stack.admin.describeLog().partitionCount() == 3
+                && stack.admin.check().isEmpty());
+
+        Result result = stack.sluice("rebuild");
+
+        assertThat(result.output()).contains("has 3 partitions, but its Actors were placed over 2");
+        assertThat(result.exitCode()).isEqualTo(1);
+        stack.assertOnlyEpoch(1);
+    }
+
+    @Test
+    void aResolverStartedInTheOverlapStillServesTheOldEpoch() throws Exception {
+        running("steady");
+        stack.startResolver().close();
+
+        Rebuild.run(stack.kafka, dir.resolve("work"), new Quiet() {
+            @Override
+            public void published(int epoch) {
+                stack.startResolver();
+                until(() -> stack.admin.epochAdmin().hasResolvers(1)
+                        && stack.admin.epochAdmin().hasResolvers(epoch));
+            }
+        });
+
+        stack.assertOnlyEpoch(2);
     }
 
     @Test

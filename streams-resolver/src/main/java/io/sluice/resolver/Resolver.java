@@ -5,12 +5,14 @@ import io.grpc.Server;
 import io.grpc.ServerInterceptors;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.sluice.events.MutationSchemas;
 import io.sluice.resolver.directory.DirectoryService;
 import io.sluice.resolver.store.PartitionStatus;
 import io.sluice.resolver.stream.EpochStreams;
 import io.sluice.resolver.stream.Heartbeats;
 import io.sluice.resolver.stream.StreamSettings;
 import io.sluice.tls.grpc.Peers;
+import io.sluice.topics.Epochs;
 import io.sluice.topics.Finding;
 import io.sluice.topics.KafkaUnavailableException;
 import io.sluice.topics.LogDescription;
@@ -25,6 +27,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -45,14 +48,14 @@ public final class Resolver implements AutoCloseable {
     private final InetSocketAddress address;
     private final EpochStreams streams;
 
-    private Resolver(ResolverConfig config, int epoch, LogDescription log, MeterRegistry registry) {
+    private Resolver(ResolverConfig config, List<Integer> epochs, LogDescription log, MeterRegistry registry) {
         try {
             DirectoryService directory = new DirectoryService();
             address = listen(config, directory);
             streams = new EpochStreams(
                     new StreamSettings(
                             config.kafka(), config.stateDir(), advertised(config, address), config.standbyReplicas()),
-                    epoch,
+                    epochs,
                     log,
                     CLOCK,
                     registry);
@@ -74,9 +77,17 @@ public final class Resolver implements AutoCloseable {
     public static Resolver start(ResolverConfig config, MeterRegistry registry) {
         Resolver resolver;
         try (TopicAdmin admin = new TopicAdmin(config.kafka())) {
-            int epoch = admin.epochs().current();
-            checkTopics(admin, epoch);
-            resolver = new Resolver(config, epoch, admin.describeLog(), registry);
+            Epochs epochs = admin.epochs();
+            checkTopics(admin, epochs.current());
+            // A wrong registry should fail the start, not stall the first task.
+            MutationSchemas.requireRegistered(
+                    config.kafka().properties(), config.kafka().topics().actorMutations());
+            // Edges may still serve an earlier epoch, unless its loss is what the rebuild was for.
+            List<Integer> usable = epochs.live().stream()
+                    .filter(epoch -> epoch == epochs.current()
+                            || admin.check(Role.RESOLVER, epoch).stream().noneMatch(Finding::fatal))
+                    .toList();
+            resolver = new Resolver(config, usable, admin.describeLog(), registry);
         }
         Gauge.builder("sluice.resolver.epoch", resolver, r -> r.streams.epoch())
                 .description("The newest epoch that this instance resolves, which each rebuild raises")

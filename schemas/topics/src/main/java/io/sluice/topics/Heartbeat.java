@@ -2,6 +2,7 @@ package io.sluice.topics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.Labels;
@@ -13,15 +14,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * A source's word that everything it accepted before {@code timeMillis} is earlier in this partition of the log.
  *
- * <p>On the log it is the key {@code ~heartbeat/<source>}, the time in a header, and no value, which Avro consumers
- * read as null.
+ * <p>On the log it is the key {@code ~heartbeat/<source>}, two headers, and no value, which Avro consumers read as null.
+ *
+ * @param partitionCount what the log had at that time, by which a replay can tell that partitions were added later
  */
-public record Heartbeat(String source, long timeMillis) {
+public record Heartbeat(String source, long timeMillis, int partitionCount) {
     /** The source that speaks for every producer which writes straight to Kafka. */
     public static final String RESOLVER = "resolver";
 
     private static final String KEY_PREFIX = "~heartbeat/";
     private static final String TIME_HEADER = "sluice-time";
+    private static final String PARTITIONS_HEADER = "sluice-partitions";
 
     public Heartbeat {
         Labels.require("source", source);
@@ -33,18 +36,30 @@ public record Heartbeat(String source, long timeMillis) {
             return null;
         }
         String text = new String(key, UTF_8);
-        Header header = headers.lastHeader(TIME_HEADER);
-        byte[] time = header == null ? null : header.value();
-        if (!text.startsWith(KEY_PREFIX) || time == null || time.length != Long.BYTES) {
-            throw new InvalidInputException("heartbeat", "needs the key ~heartbeat/<source> and an 8-byte time");
+        if (!text.startsWith(KEY_PREFIX)) {
+            throw new InvalidInputException("heartbeat", "needs the key ~heartbeat/<source>");
         }
-        return new Heartbeat(text.substring(KEY_PREFIX.length()), Longs.fromByteArray(time));
+        return new Heartbeat(
+                text.substring(KEY_PREFIX.length()),
+                Longs.fromByteArray(header(headers, TIME_HEADER, Long.BYTES)),
+                Ints.fromByteArray(header(headers, PARTITIONS_HEADER, Integer.BYTES)));
     }
 
     public ProducerRecord<byte[], byte[]> toRecord(String topic, int partition) {
         ProducerRecord<byte[], byte[]> record =
                 new ProducerRecord<>(topic, partition, (KEY_PREFIX + source).getBytes(UTF_8), null);
-        record.headers().add(TIME_HEADER, Longs.toByteArray(timeMillis));
+        record.headers()
+                .add(TIME_HEADER, Longs.toByteArray(timeMillis))
+                .add(PARTITIONS_HEADER, Ints.toByteArray(partitionCount));
         return record;
+    }
+
+    private static byte[] header(Headers headers, String name, int length) {
+        Header header = headers.lastHeader(name);
+        byte[] value = header == null ? null : header.value();
+        if (value == null || value.length != length) {
+            throw new InvalidInputException("heartbeat", "needs the " + length + "-byte header " + name);
+        }
+        return value;
     }
 }

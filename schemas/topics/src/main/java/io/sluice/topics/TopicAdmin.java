@@ -172,7 +172,7 @@ public final class TopicAdmin implements AutoCloseable {
                     && topic.partitions().size() != log.partitions().size()) {
                 findings.add(new Finding(
                         true,
-                        "topic %s has %d partitions but %s has %d; they must be equal"
+                        "topic %s has %d partitions but %s has %d; they must be equal, and partitions can never be added: move to a new prefix"
                                 .formatted(
                                         topic.name(),
                                         topic.partitions().size(),

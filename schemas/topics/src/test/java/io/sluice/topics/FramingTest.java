@@ -15,8 +15,8 @@ class FramingTest {
     private static final byte[] ACTOR_KEY = ActorName.parse("demo/agent").key();
 
     @Test
-    void aHeartbeatIsAKeyAndATimeHeaderWithNoValue() {
-        Heartbeat heartbeat = new Heartbeat("bridge", 0x0102);
+    void aHeartbeatIsAKeyAndHeadersWithNoValue() {
+        Heartbeat heartbeat = new Heartbeat("bridge", 0x0102, 4);
 
         ProducerRecord<byte[], byte[]> record = heartbeat.toRecord("log", 3);
 
@@ -29,7 +29,7 @@ class FramingTest {
 
     @Test
     void anActorsRecordIsNeverAHeartbeatOrAMark() {
-        Headers timed = new Heartbeat("bridge", 1).toRecord("log", 0).headers();
+        Headers timed = new Heartbeat("bridge", 1, 1).toRecord("log", 0).headers();
 
         assertThat(Heartbeat.read(ACTOR_KEY, timed)).isNull();
         assertThat(Heartbeat.read(new byte[0], timed)).isNull();
@@ -39,7 +39,7 @@ class FramingTest {
 
     @Test
     void aMalformedHeartbeatIsRefused() {
-        ProducerRecord<byte[], byte[]> good = new Heartbeat("bridge", 1).toRecord("log", 0);
+        ProducerRecord<byte[], byte[]> good = new Heartbeat("bridge", 1, 1).toRecord("log", 0);
 
         assertThatThrownBy(() -> Heartbeat.read(good.key(), new RecordHeaders()))
                 .isInstanceOf(InvalidInputException.class);

@@ -6,9 +6,11 @@ import com.google.common.collect.Maps;
 import com.google.common.net.HostAndPort;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.sluice.events.MutationSchemas;
 import io.sluice.resolver.stream.Heartbeats;
 import io.sluice.resolver.stream.ResolverStream;
 import io.sluice.resolver.stream.StreamSettings;
+import io.sluice.resolver.stream.UnusableLogException;
 import io.sluice.topics.EpochAdmin;
 import io.sluice.topics.EpochReader;
 import io.sluice.topics.EpochWriter;
@@ -24,6 +26,8 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -121,6 +125,7 @@ public final class Rebuild {
                 throw new RebuildRefusedException(finding.message());
             }
         }
+        MutationSchemas.requireRegistered(kafka.properties(), name);
         List<Long> starts = admin.logStarts();
         for (int partition = 0; partition < starts.size(); partition++) {
             if (starts.get(partition) > 0) {
@@ -148,14 +153,23 @@ public final class Rebuild {
                 stream.start();
                 new CatchUp(admin, epoch, REPLAY_STALL).await((offsets, end) -> {
                     requireUnrivalled(published.poll(Duration.ZERO));
-                    // Throws the cause, if the stream has failed.
-                    stream.terminated().getNow(null);
+                    requireRunning(stream);
                     listener.replayed(offsets, end);
                     return true;
                 });
             }
             // Only after the last record: the replay counted on its predecessor for copies, which a successor ends.
             requireUnrivalled(published.readToEnd());
+        }
+    }
+
+    private static void requireRunning(ResolverStream stream) {
+        try {
+            stream.terminated().getNow(null);
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof UnusableLogException unusable
+                    ? new RebuildRefusedException(String.valueOf(unusable.getMessage()))
+                    : e;
         }
     }
 
@@ -187,7 +201,7 @@ public final class Rebuild {
                 if (current > epoch) {
                     throw new RebuildRefusedException("another rebuild has since put epoch " + current + " in force");
                 }
-                return epochs.hasResolvers(predecessor) || epochs.hasResolvers(epoch);
+                return hasResolversBefore(epoch + 1);
             });
         }
         if (!takenOver) {
@@ -200,10 +214,18 @@ public final class Rebuild {
         Thread.sleep(grace.toMillis());
     }
 
+    /** Asks about every epoch, because resolvers that outlived the epochs topic may run any of them. */
+    private boolean hasResolversBefore(int epoch) {
+        return IntStream.concat(
+                        IntStream.of(predecessor), epochs.existing().stream().mapToInt(Integer::intValue))
+                .distinct()
+                .anyMatch(earlier -> earlier < epoch && epochs.hasResolvers(earlier));
+    }
+
     private void deleteBefore(int epoch) throws InterruptedException {
         // A broker may make a deleted topic again for a stream that still writes to it.
         Stopwatch waited = Stopwatch.createStarted();
-        while (epochs.hasResolvers(predecessor) && waited.elapsed().compareTo(STOP_LIMIT) < 0) {
+        while (hasResolversBefore(epoch) && waited.elapsed().compareTo(STOP_LIMIT) < 0) {
             Thread.sleep(CatchUp.POLL.toMillis());
         }
         epochs.existing().stream().filter(earlier -> earlier < epoch).forEach(epochs::delete);

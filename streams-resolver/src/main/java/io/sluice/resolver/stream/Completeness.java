@@ -36,6 +36,11 @@ final class Completeness {
         if (!SOURCES.contains(heartbeat.source())) {
             return false;
         }
+        if (heartbeat.partitionCount() < checkpoint.getPartitionCount()) {
+            throw new UnusableLogException(
+                    "the log has %d partitions, but its Actors were placed over %d, so resolving it would lose them"
+                            .formatted(checkpoint.getPartitionCount(), heartbeat.partitionCount()));
+        }
         // Several instances of a source interleave, so keep the latest. None can vouch for a time after it was logged.
         long latest = Math.max(heartbeat.timeMillis(), checkpoint.getHeartbeatMillisOrDefault(heartbeat.source(), 0));
         checkpoint = checkpoint.toBuilder()

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -37,18 +38,22 @@ public final class EpochStreams implements AutoCloseable {
     private volatile int newest;
     private volatile ResolverStream serving;
 
-    public EpochStreams(StreamSettings settings, int epoch, LogDescription log, Clock clock, MeterRegistry registry) {
+    /** Opens a stream for each of {@code epochs}, which rise. */
+    public EpochStreams(
+            StreamSettings settings, List<Integer> epochs, LogDescription log, Clock clock, MeterRegistry registry) {
         this.settings = settings;
         this.log = log;
         this.clock = clock;
         this.registry = registry;
         watcher = new EpochWatcher(settings.kafka(), "resolver-epochs", this::follow, this::fail);
-        serving = open(epoch);
+        movedAtMillis = clock.millis();
+        epochs.forEach(this::open);
+        serving = streams.firstEntry().getValue();
     }
 
     public void start() {
-        deleteStoresBefore(newest);
-        serving.start();
+        deleteStoresBefore(streams.firstKey());
+        streams.values().forEach(ResolverStream::start);
         watcher.start();
     }
 
@@ -97,7 +102,8 @@ public final class EpochStreams implements AutoCloseable {
     }
 
     private ResolverStream open(int epoch) {
-        // An older stream leaves the copies to this one, which resumes where the rebuild stopped making them.
+        // Both streams make copies while they overlap. Left to the new one, a misplaced revocation would wait for its
+        // store to be restored, while the old one went on writing marks.
         ResolverStream stream = new ResolverStream(
                 new StreamSettings(
                         settings.kafka().inEpoch(epoch),
@@ -105,7 +111,7 @@ public final class EpochStreams implements AutoCloseable {
                         settings.self(),
                         settings.standbyReplicas()),
                 log,
-                (partition, offset) -> epoch == newest,
+                (partition, offset) -> true,
                 registry);
         streams.put(epoch, stream);
         newest = epoch;

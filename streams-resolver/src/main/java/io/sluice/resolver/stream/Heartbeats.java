@@ -105,7 +105,7 @@ public final class Heartbeats implements AutoCloseable {
 
     void beat() {
         // Read first, so that whatever was acknowledged by this time went to the log that is confirmed next.
-        Heartbeat heartbeat = new Heartbeat(Heartbeat.RESOLVER, clock.millis());
+        Heartbeat heartbeat = new Heartbeat(Heartbeat.RESOLVER, clock.millis(), partitionCount);
         if (!check.confirm()) {
             failures.increment(partitionCount);
             return;

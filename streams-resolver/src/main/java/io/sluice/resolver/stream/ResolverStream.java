@@ -5,7 +5,6 @@ import com.google.common.net.HostAndPort;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.events.Mutation;
 import io.sluice.events.MutationDeserializer;
-import io.sluice.events.MutationSchemas;
 import io.sluice.resolver.store.PartitionStatus;
 import io.sluice.resolver.store.StoreReader;
 import io.sluice.topics.KafkaSettings;
@@ -39,8 +38,6 @@ public final class ResolverStream implements AutoCloseable {
 
     public ResolverStream(StreamSettings settings, LogDescription log, Copies copies, MeterRegistry registry) {
         KafkaSettings kafka = settings.kafka();
-        // A wrong registry should fail the start, not stall the first task.
-        MutationSchemas.requireRegistered(kafka.properties(), kafka.topics().actorMutations());
         storeName = kafka.topics().resolverStore();
         self = settings.self();
         partitions = Stream.generate(PartitionStatus::new)

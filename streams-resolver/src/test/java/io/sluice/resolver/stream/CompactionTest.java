@@ -129,7 +129,7 @@ class CompactionTest {
             int kind = random.nextInt(20);
             if (kind < 4) {
                 ProducerRecord<byte[], byte[]> beat =
-                        new Heartbeat(Heartbeat.RESOLVER, now.toEpochMilli()).toRecord("log", 0);
+                        new Heartbeat(Heartbeat.RESOLVER, now.toEpochMilli(), 1).toRecord("log", 0);
                 log.add(new Record<>(beat.key(), null, now.toEpochMilli(), beat.headers()));
             } else if (kind < 7 && !log.isEmpty()) {
                 log.add(log.get(random.nextInt(log.size())).withTimestamp(now.toEpochMilli()));

@@ -224,7 +224,8 @@ class ResolverTopologyTest {
     }
 
     private void beat(String source, long time) {
-        ProducerRecord<byte[], byte[]> record = new Heartbeat(source, time).toRecord(TOPICS.actorMutations(), 0);
+        ProducerRecord<byte[], byte[]> record =
+                new Heartbeat(source, time, LOG.partitionCount()).toRecord(TOPICS.actorMutations(), 0);
         log.pipeInput(new TestRecord<>(record.key(), record.value(), record.headers(), now));
     }
 
