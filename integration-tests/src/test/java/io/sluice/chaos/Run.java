@@ -3,7 +3,6 @@ package io.sluice.chaos;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Iterators;
-import com.google.common.collect.Lists;
 import io.sluice.api.name.LogPosition;
 import io.sluice.chaos.Event.Injection;
 import io.sluice.chaos.Nemesis.Step;
@@ -113,15 +112,24 @@ final class Run {
     }
 
     private Client startClient(Workers workers, Node gateway, String actor) {
-        List<Node> gateways = history.shape().nodes(Tier.GATEWAY);
-        boolean split = sabotage.contains(Sabotage.SPLIT_GATEWAY) && gateway.index() == gateways.size() - 1;
-        List<Node> dialled = split ? Lists.reverse(gateways) : List.of(gateway);
-        Iterator<ActorClient> connectors = Iterators.cycle(dialled.stream()
-                .map(node -> cluster.deployment().client(cluster.role(node), Source.identity(actor)))
-                .toList());
         Client client = new Client(history, gateway, actor, originPort);
-        workers.repeat(() -> client.attempt(connectors.next(), workers::isFinishing));
+        if (gateway.index() == 1 && sabotage.contains(Sabotage.SPLIT_GATEWAY)) {
+            Iterator<ActorClient> connectors =
+                    Iterators.cycle(connector(gateway, actor), connector(new Node(Tier.GATEWAY, 0), actor));
+            workers.repeat(() -> {
+                // A tunnel that was held would outlast the time for which the two gateways differ.
+                client.attempt(connectors.next(), () -> true);
+                Thread.sleep(500);
+            });
+        } else {
+            ActorClient connector = connector(gateway, actor);
+            workers.repeat(() -> client.attempt(connector, workers::isFinishing));
+        }
         return client;
+    }
+
+    private ActorClient connector(Node gateway, String actor) {
+        return cluster.deployment().client(cluster.role(gateway), Source.identity(actor));
     }
 
     private void produce(Producer producer) throws InterruptedException {

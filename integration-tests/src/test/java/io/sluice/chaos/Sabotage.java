@@ -6,7 +6,7 @@ enum Sabotage {
     LAX_BOUND(new NoAccessAfterTheBound()),
     /** The first gateway's bound is the least that it accepts. */
     HASTY_BOUND(new NoCutWithoutCause()),
-    /** The last gateway's clients go to each gateway by turns, so what they take for one shares no positions. */
+    /** The second gateway's clients go to both gateways by turns, so what they take for one shares no positions. */
     SPLIT_GATEWAY(new NoStepBackwards()),
     /** A producer counts some changes as acknowledged without sending them. */
     FALSE_ACK(new NoLostMutation());
