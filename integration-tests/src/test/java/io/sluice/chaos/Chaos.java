@@ -46,7 +46,7 @@ public final class Chaos implements Callable<Integer> {
         Summary summary = new Summary(history);
         System.out.println(summary.text());
         boolean passed = report("NotVacuous", summary.shortfalls());
-        for (Checker checker : Checker.ALL) {
+        for (Checker checker : Checker.all()) {
             passed &= report(checker.name(), checker.violations(history));
         }
         if (sabotage != null) {

@@ -4,8 +4,10 @@ import java.util.List;
 
 /** Holds a history to one promise. */
 interface Checker {
-    List<Checker> ALL =
-            List.of(new NoAccessAfterTheBound(), new NoStepBackwards(), new NoLostMutation(), new NoCutWithoutCause());
+    static List<Checker> all() {
+        return List.of(
+                new NoAccessAfterTheBound(), new NoStepBackwards(), new NoLostMutation(), new NoCutWithoutCause());
+    }
 
     /** One line for each breach. */
     List<String> violations(History history);

@@ -18,7 +18,7 @@ class ShortRunTest {
             throws Exception {
         History history = Run.record(dir, Shape.SMALL, SEED, 5, Set.of());
 
-        for (Checker checker : Checker.ALL) {
+        for (Checker checker : Checker.all()) {
             assertThat(checker.violations(history))
                     .as("%s, with the history and logs in %s", checker.name(), dir)
                     .isEmpty();
