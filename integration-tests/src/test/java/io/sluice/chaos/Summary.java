@@ -44,7 +44,7 @@ final class Summary {
                 .count();
         int faults = Math.max(1, injections.size());
         List<String> shortfalls = new ArrayList<>();
-        require(shortfalls, "tunnels that carried a download", downloads, 2 * faults);
+        require(shortfalls, "tunnels that carried a download", downloads, 2L * faults);
         require(shortfalls, "revocations", causes.getOrDefault(Cause.NEW_GENERATION, 0L), faults);
         require(shortfalls, "ledger entries", history.all(Entry.class).size(), faults / 2);
         require(
