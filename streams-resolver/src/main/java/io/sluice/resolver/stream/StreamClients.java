@@ -18,6 +18,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.KafkaClientSupplier;
+import org.apache.kafka.streams.errors.MissingSourceTopicException;
 
 /** The clients that Kafka Streams runs on, with hooks for what it does not tell: polls, commits and skipped input. */
 final class StreamClients implements KafkaClientSupplier {
@@ -95,9 +96,13 @@ final class StreamClients implements KafkaClientSupplier {
 
         @Override
         public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
-            ConsumerRecords<byte[], byte[]> records = super.poll(timeout);
-            PolledBatch.ofThisThread().start(records.count());
-            return records;
+            try {
+                ConsumerRecords<byte[], byte[]> records = super.poll(timeout);
+                PolledBatch.ofThisThread().start(records.count());
+                return records;
+            } catch (MissingSourceTopicException e) {
+                throw new UnusableLogException(String.join(", ", subscription()) + " was deleted");
+            }
         }
 
         @Override

@@ -46,6 +46,11 @@ final class RecordApplier {
         }
     }
 
+    static IllegalStateException misplaced(String topic, int partitionCount, int placedOver) {
+        return new IllegalStateException("topic %s has %d partitions, but the resolver placed Actors over %d"
+                .formatted(topic, partitionCount, placedOver));
+    }
+
     LogState log() {
         return new LogState(partitions);
     }
@@ -90,8 +95,7 @@ final class RecordApplier {
             throw new InvalidInputException("log_id", quote(logId) + " is not a topic ID");
         }
         if (mark.getPartitionCount() != partitions.size()) {
-            throw new IllegalStateException("topic %s has %d partitions, but the resolver placed Actors over %d"
-                    .formatted(record.topic(), partitions.size(), mark.getPartitionCount()));
+            throw misplaced(record.topic(), partitions.size(), mark.getPartitionCount());
         }
         return new PartitionState(logId, position, mark.getCompleteUntilMillis());
     }

@@ -166,6 +166,10 @@ final class Replica implements AutoCloseable {
         requireSameId(observation.topicId());
         int expected = committed.log().partitionCount();
         if (observation.partitionCount() != expected) {
+            // Marks have confirmed the old count. Reading the topic again would fail too, but without knowing it.
+            if (committed.log().oldestMarkMillis() > 0) {
+                throw RecordApplier.misplaced(topic, observation.partitionCount(), expected);
+            }
             throw new RebuildException(
                     Cause.TOPIC_CHANGED,
                     "the topic now has " + observation.partitionCount() + " partitions, not " + expected);
