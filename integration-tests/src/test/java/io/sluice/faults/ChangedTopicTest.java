@@ -156,9 +156,8 @@ class ChangedTopicTest {
                 .isNull();
     }
 
-    /** Each takes its predecessor's place in the group at once, even that of one that failed and so never left. */
     private Resolver startResolver(String stateDir) {
-        return sluice.startResolver(dir.resolve(stateDir), Map.of("group.instance.id", "only"));
+        return sluice.startResolver(dir.resolve(stateDir));
     }
 
     /** Does what a week would: sweeps the Actor's marker, and has the broker compact the tombstone away. */

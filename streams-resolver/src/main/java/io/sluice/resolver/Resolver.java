@@ -106,7 +106,7 @@ public final class Resolver implements AutoCloseable {
     /** Whether each of this instance's partitions has caught up with the log since the start, and is keeping up. */
     public boolean isReady() {
         long recent = Math.max(startedMillis, CLOCK.millis() - MAX_READY_LAG.toMillis());
-        return streams.serving().isRunning() && active().allMatch(partition -> partition.caughtUpMillis() >= recent);
+        return streams.isRunning() && active().allMatch(partition -> partition.caughtUpMillis() >= recent);
     }
 
     /** Where the read API listens. */

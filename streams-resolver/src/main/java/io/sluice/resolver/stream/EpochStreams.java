@@ -62,6 +62,11 @@ public final class EpochStreams implements AutoCloseable {
         return serving;
     }
 
+    /** Whether the serving stream is processing, and nothing has ended this instance. */
+    public boolean isRunning() {
+        return !terminated.isDone() && serving.isRunning();
+    }
+
     public int epoch() {
         return newest;
     }
