@@ -56,8 +56,10 @@ public final class ResolverStream implements AutoCloseable {
     }
 
     public void start() {
-        // Kafka Streams retries what can be retried. What reaches this handler needs an operator.
         streams.setUncaughtExceptionHandler(failure -> {
+            if (Setbacks.isPassing(failure)) {
+                return StreamThreadExceptionResponse.REPLACE_THREAD;
+            }
             fail(failure);
             return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         });
