@@ -20,7 +20,7 @@ run: build
 
 # From clean, because Error Prone sees only the files that are compiled.
 test:
-	$(MVN) --no-transfer-progress -Plint -Dsluice.test.kafka=$(KAFKA) clean package
+	$(MVN) --no-transfer-progress -Plint -Dtest.kafka=$(KAFKA) clean package
 
 # ONLY=id,id picks rows.
 bench:

@@ -42,7 +42,7 @@
     <protobuf.version>4.36.2</protobuf.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- "embedded" or "testcontainers": the Kafka that tests run on. -->
-    <sluice.test.kafka>embedded</sluice.test.kafka>
+    <test.kafka>embedded</test.kafka>
     <!-- Test JVMs are short-lived, so the optimizing compiler would cost more than it gains. -->
     <argLine>-Xmx1500m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
   </properties>
@@ -356,7 +356,7 @@
             <useManifestOnlyJar>false</useManifestOnlyJar>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
-              <sluice.test.kafka>${sluice.test.kafka}</sluice.test.kafka>
+              <sluice.test.kafka>${test.kafka}</sluice.test.kafka>
               <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
               <logback.configurationFile>${maven.multiModuleProjectDirectory}/.mvn/logback-test.xml</logback.configurationFile>
               <junit.jupiter.execution.timeout.default>3 m</junit.jupiter.execution.timeout.default>

@@ -41,7 +41,7 @@ final class RevocationBenchmark {
     private static final int MUTATIONS_PER_REVOCATION = 20;
     // After the handshakes, whose garbage and compilation would otherwise be charged to the first revocations.
     private static final int SETTLING_MUTATIONS = 3000;
-    private static final int WARM_UP_ROUNDS = 3;
+    private static final int WARM_UP_ROUNDS = 5;
     private static final int ROUNDS = 3;
 
     private final Deployment sluice;
