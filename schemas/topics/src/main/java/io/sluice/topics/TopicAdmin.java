@@ -1,5 +1,8 @@
 package io.sluice.topics;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -20,6 +23,7 @@ import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -217,7 +221,7 @@ public final class TopicAdmin implements AutoCloseable {
         return List.of();
     }
 
-    /** Brokers learn of a topic a moment after the controller has made it. Asking for offsets retries until then. */
+    /** Brokers learn of a topic a moment after the controller has made it. Waits until each partition answers. */
     private void awaitLeaders(List<NewTopic> created) {
         Map<TopicPartition, OffsetSpec> partitions = new HashMap<>();
         for (NewTopic topic : created) {
@@ -226,8 +230,17 @@ public final class TopicAdmin implements AutoCloseable {
             }
         }
         ListOffsetsOptions options = new ListOffsetsOptions().timeoutMs(CREATE_TIMEOUT_MILLIS);
-        calls.await(
-                "reach the new topics", admin.listOffsets(partitions, options).all());
+        String action = "reach the new topics";
+        // Kafka's client retries for a partition without a leader, but not for a topic that a broker has not heard of.
+        Stopwatch waited = Stopwatch.createStarted();
+        while (waited.elapsed().toMillis() < CREATE_TIMEOUT_MILLIS) {
+            var offsets = admin.listOffsets(partitions, options).all();
+            if (calls.awaitUnless(UnknownTopicOrPartitionException.class, action, offsets) != null) {
+                return;
+            }
+            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
+        }
+        calls.await(action, admin.listOffsets(partitions, options).all());
     }
 
     private Collection<Node> brokers() {
