@@ -3,6 +3,7 @@ package io.sluice.cli.flags;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Maps;
+import io.sluice.api.ByteOrderMarks;
 import io.sluice.cli.CommandException;
 import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.Topics;
@@ -84,7 +85,7 @@ public final class KafkaFlags {
         Properties properties = new Properties();
         try {
             // A byte-order mark would become part of the first key, and that key may be the one that turns TLS on.
-            properties.load(new StringReader(Files.readString(file, UTF_8).replace("\uFEFF", "")));
+            properties.load(new StringReader(ByteOrderMarks.strip(Files.readString(file, UTF_8))));
         } catch (IOException | IllegalArgumentException e) {
             throw CommandException.badInput(file + ": cannot be read as UTF-8 properties ("
                     + e.getClass().getSimpleName() + ")");

@@ -2,6 +2,7 @@ package io.sluice.tls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.api.ByteOrderMarks;
 import io.sluice.api.InvalidInputException;
 import java.io.IOException;
 import java.io.StringReader;
@@ -33,9 +34,9 @@ public record Pem(List<PrivateKey> keys, List<X509Certificate> certificates) {
         List<PrivateKey> keys = new ArrayList<>();
         List<X509Certificate> certificates = new ArrayList<>();
         JcaPEMKeyConverter converter = new JcaPEMKeyConverter();
-        // Windows editors put a byte-order mark before the first BEGIN line, which would hide that whole block.
+        // A byte-order mark before a BEGIN line would hide that whole block.
         try (PEMParser parser =
-                new PEMParser(new StringReader(new String(Files.readAllBytes(file), UTF_8).replace("\uFEFF", "")))) {
+                new PEMParser(new StringReader(ByteOrderMarks.strip(new String(Files.readAllBytes(file), UTF_8))))) {
             for (Object block = parser.readObject(); block != null; block = parser.readObject()) {
                 if (block instanceof X509CertificateHolder certificate) {
                     certificates.add(new JcaX509CertificateConverter().getCertificate(certificate));

@@ -2,9 +2,9 @@ package io.sluice.pep.egress;
 
 import static io.sluice.api.InvalidInputException.quote;
 
-import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableListMultimap;
 import io.netty.resolver.HostsFileEntriesProvider;
+import io.sluice.api.ByteOrderMarks;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.rule.Host;
 import java.io.IOException;
@@ -18,8 +18,6 @@ import java.util.Map;
 /** The addresses that the operator has fixed for some names. Immutable. */
 final class HostsTable {
     static final HostsTable EMPTY = new HostsTable(ImmutableListMultimap.of());
-
-    private static final CharMatcher BYTE_ORDER_MARK = CharMatcher.is('\uFEFF');
 
     private final ImmutableListMultimap<Host, InetAddress> entries;
 
@@ -39,7 +37,7 @@ final class HostsTable {
         HostsFileEntriesProvider parsed;
         // Given a File, Netty would take a missing one for an empty one.
         try {
-            String text = BYTE_ORDER_MARK.trimLeadingFrom(Files.readString(file));
+            String text = ByteOrderMarks.strip(Files.readString(file));
             parsed = HostsFileEntriesProvider.parser().parse(new StringReader(text));
         } catch (IOException e) {
             throw new InvalidInputException(
