@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.X500NameBuilder;
 import org.bouncycastle.asn1.x500.style.BCStyle;
+import org.bouncycastle.asn1.x509.AuthorityKeyIdentifier;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.ExtendedKeyUsage;
 import org.bouncycastle.asn1.x509.Extension;
@@ -32,7 +33,7 @@ import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
-/** Issues certificates, each for a new ECDSA P-256 key. Safe to share between threads. */
+/** Issues certificates for ECDSA P-256 keys. Safe to share between threads. */
 public final class CertificateAuthority {
     private static final Duration ROOT_LIFETIME = Duration.ofDays(3650);
     private static final int SERIAL_BITS = 128;
@@ -76,10 +77,14 @@ public final class CertificateAuthority {
         return issue(spec -> format.describe(actor, spec.validFor(ttl)));
     }
 
+    /** A certificate for a new key. */
     public Credential issue(Consumer<CertificateSpec> content) {
+        return issue(newKeyPair(), content);
+    }
+
+    public Credential issue(KeyPair keys, Consumer<CertificateSpec> content) {
         CertificateSpec spec = new CertificateSpec();
         content.accept(spec);
-        KeyPair keys = newKeyPair();
         List<X509Certificate> chain = new ArrayList<>(List.of(sign(spec, keys, credential)));
         // A peer has the root already, but needs any intermediates.
         credential.chain().stream()
@@ -111,8 +116,11 @@ public final class CertificateAuthority {
             builder.addExtension(
                     Extension.subjectKeyIdentifier, false, keyIds.createSubjectKeyIdentifier(keys.getPublic()));
             if (!selfSigned) {
-                builder.addExtension(
-                        Extension.authorityKeyIdentifier, false, keyIds.createAuthorityKeyIdentifier(issuer.leaf()));
+                // The key alone, without the issuer's serial number, so that a CA renewed with the same key still
+                // matches.
+                byte[] issuerKeyId =
+                        keyIds.createAuthorityKeyIdentifier(issuer.leaf()).getKeyIdentifierOctets();
+                builder.addExtension(Extension.authorityKeyIdentifier, false, new AuthorityKeyIdentifier(issuerKeyId));
                 builder.addExtension(
                         Extension.extendedKeyUsage,
                         false,
@@ -136,7 +144,7 @@ public final class CertificateAuthority {
         }
     }
 
-    private static KeyPair newKeyPair() {
+    public static KeyPair newKeyPair() {
         try {
             KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
             generator.initialize(new ECGenParameterSpec("secp256r1"), RANDOM);

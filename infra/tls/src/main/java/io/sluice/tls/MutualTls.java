@@ -32,8 +32,8 @@ public final class MutualTls {
     /** Reads both files now, and again for new connections within a second of a change. */
     public static MutualTls load(Path credentialBundle, Path roots) {
         return new MutualTls(
-                new ReloadingFile<>(credentialBundle, Credential::read),
-                new ReloadingFile<>(roots, file -> new Roots(Pem.readCertificates(file))));
+                ReloadingFile.watch(credentialBundle, Credential::read),
+                ReloadingFile.watch(roots, file -> new Roots(Pem.readCertificates(file))));
     }
 
     public static MutualTls of(Credential credential, List<X509Certificate> roots) {

@@ -1,30 +1,37 @@
 package io.sluice.tls;
 
+import io.netty.util.concurrent.DefaultThreadFactory;
 import io.sluice.api.InvalidInputException;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * What a file holds now. Callers look for a change, at most once a second, so no thread has to watch it. Links are
- * followed, which is how the kubelet swaps a file. A version that cannot be read leaves the previous one in use.
+ * What a file holds now. One thread looks at every watched file twice a second, so a slow disk never holds up an event
+ * loop. Links are followed, which is how the kubelet swaps a file. A version that cannot be read leaves the previous one
+ * in use.
  */
-final class ReloadingFile<T> implements Supplier<T> {
-    private static final long CHECK_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
+public final class ReloadingFile<T> implements Supplier<T> {
+    private static final Executor AFTER_AN_INTERVAL = CompletableFuture.delayedExecutor(
+            500,
+            TimeUnit.MILLISECONDS,
+            Executors.newSingleThreadExecutor(new DefaultThreadFactory("sluice-reload", true)));
 
     private final Path file;
     private final Function<Path, T> reader;
-    private final AtomicLong checkedAtNanos = new AtomicLong(System.nanoTime());
     private volatile T value;
-    // Both guarded by this.
+    // Both confined to the watching thread.
     private Stamp stamp;
     private @Nullable Stamp warnedOf;
 
@@ -40,7 +47,7 @@ final class ReloadingFile<T> implements Supplier<T> {
         }
     }
 
-    ReloadingFile(Path file, Function<Path, T> reader) {
+    private ReloadingFile(Path file, Function<Path, T> reader) {
         this.file = file;
         this.reader = reader;
         // Stamp, then read: a change between the two is read again rather than missed.
@@ -48,17 +55,35 @@ final class ReloadingFile<T> implements Supplier<T> {
         this.value = reader.apply(file);
     }
 
+    /**
+     * Reads the file now, and watches it for as long as the result is reachable.
+     *
+     * @param reader throws an {@link InvalidInputException} that names the file if it cannot be used
+     */
+    public static <T> ReloadingFile<T> watch(Path file, Function<Path, T> reader) {
+        ReloadingFile<T> watched = new ReloadingFile<>(file, reader);
+        checkLater(new WeakReference<>(watched));
+        return watched;
+    }
+
+    /** The same object until the file changes. Never touches the disk. */
     @Override
     public T get() {
-        long checkedAt = checkedAtNanos.get();
-        long now = System.nanoTime();
-        if (now - checkedAt >= CHECK_INTERVAL_NANOS && checkedAtNanos.compareAndSet(checkedAt, now)) {
-            reloadIfChanged();
-        }
         return value;
     }
 
-    private synchronized void reloadIfChanged() {
+    private static void checkLater(WeakReference<ReloadingFile<?>> reference) {
+        AFTER_AN_INTERVAL.execute(() -> {
+            ReloadingFile<?> watched = reference.get();
+            if (watched != null) {
+                // First, so that a reader which throws does not end the watch.
+                checkLater(reference);
+                watched.reloadIfChanged();
+            }
+        });
+    }
+
+    private void reloadIfChanged() {
         Stamp current = Stamp.of(file);
         if (current.equals(stamp)) {
             return;
