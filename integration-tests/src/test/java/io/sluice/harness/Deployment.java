@@ -1,5 +1,8 @@
 package io.sluice.harness;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+
 import com.google.common.net.HostAndPort;
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.LogPosition;
@@ -55,7 +58,7 @@ public final class Deployment implements AutoCloseable {
         files = new DevFolder(dir);
         pki = new DevPki(files);
         pki.stackCredential().write(dir.resolve("role.pem"));
-        Files.writeString(dir.resolve("hosts"), "127.0.0.1 " + HoldingOrigin.HOST + "\n");
+        addHost(HoldingOrigin.HOST);
         TopicsCommand.create(kafka, partitions, null);
         publisher = lifetime.own(Publisher.open(kafka));
     }
@@ -78,6 +81,15 @@ public final class Deployment implements AutoCloseable {
         flags.add("--hosts=" + dir.resolve("hosts"));
         flags.add("--allow-upstream=127.0.0.1/32");
         return start("egress", FreePorts.next(), flags);
+    }
+
+    /** Gateways that start from now on resolve {@code name} to loopback. */
+    public void addHost(String name) throws IOException {
+        Files.writeString(dir.resolve("hosts"), "127.0.0.1 " + name + "\n", CREATE, APPEND);
+    }
+
+    public DevPki pki() {
+        return pki;
     }
 
     public HoldingOrigin origin() {
