@@ -13,6 +13,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
@@ -20,9 +21,10 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509ExtendedTrustManager;
 
 /** Verifies peers against whichever roots are current, on resumed sessions too. */
-final class RootsTrustManager extends X509ExtendedTrustManager implements ResumableX509ExtendedTrustManager {
+public final class RootsTrustManager extends X509ExtendedTrustManager implements ResumableX509ExtendedTrustManager {
     // What the JDK passes under TLS 1.3, where the key exchange says nothing about the certificate.
     private static final String ANY_AUTH_TYPE = "UNKNOWN";
+    private static final String ED25519 = "1.3.101.112";
 
     private final Supplier<Roots> roots;
 
@@ -63,10 +65,27 @@ final class RootsTrustManager extends X509ExtendedTrustManager implements Resuma
                 verified.get().put(key, true);
             }
         }
+
+        void verifyServer(X509Certificate[] chain, String authType, SSLEngine engine) throws CertificateException {
+            if (Arrays.stream(chain).noneMatch(link -> link.getSigAlgOID().equals(ED25519))) {
+                verifier.checkServerTrusted(chain, authType, engine);
+                return;
+            }
+            // The JDK checks the host name only when given the engine, and then refuses Ed25519 as it does for clients.
+            // So the chain is verified without it, and the name by a verifier that takes this leaf as given.
+            verifier.checkServerTrusted(chain, authType);
+            new Roots(List.of(chain[0])).verifier.checkServerTrusted(chain, authType, engine);
+        }
     }
 
     RootsTrustManager(Supplier<Roots> roots) {
         this.roots = roots;
+    }
+
+    /** For a side that has no credential of its own, and whose roots never change. */
+    public static RootsTrustManager of(List<X509Certificate> roots) {
+        Roots fixed = new Roots(roots);
+        return new RootsTrustManager(() -> fixed);
     }
 
     @Override
@@ -105,7 +124,7 @@ final class RootsTrustManager extends X509ExtendedTrustManager implements Resuma
     @Override
     public void checkServerTrusted(X509Certificate[] chain, String authType, SSLEngine engine)
             throws CertificateException {
-        roots.get().verifier.checkServerTrusted(chain, authType, engine);
+        roots.get().verifyServer(chain, authType, engine);
     }
 
     @Override

@@ -34,8 +34,7 @@ class MutualTlsTest {
     @ParameterizedTest
     @EnumSource(names = {"JDK", "OPENSSL"})
     void aServerAcceptsOnlyCurrentCertificatesFromItsRoots(SslProvider provider) throws Exception {
-        CertificateAuthority ed25519 = CertificateAuthority.create(
-                "ed25519", KeyPairGenerator.getInstance("Ed25519").generateKeyPair());
+        CertificateAuthority ed25519 = ed25519Root();
         SslContext server = MutualTls.of(
                         service(CA),
                         List.of(CA.credential().leaf(), ed25519.credential().leaf()))
@@ -81,6 +80,25 @@ class MutualTlsTest {
                 .isEmpty();
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"JDK", "OPENSSL"})
+    void aClientVerifiesAServerUnderAnEd25519Root(SslProvider provider) throws Exception {
+        CertificateAuthority ed25519 = ed25519Root();
+        SslContext client = MutualTls.of(service(CA), ed25519.credential().chain())
+                .clientContext()
+                .sslProvider(provider)
+                .build();
+        Instant past = Instant.now().minusSeconds(60);
+        Credential expired = ed25519.issue(spec -> spec.host("localhost").validBetween(past.minusSeconds(1), past));
+
+        assertThat(handshake(serving(service(ed25519)), client, "localhost")).isPresent();
+        assertThat(handshake(serving(service(ed25519)), client, "elsewhere.test"))
+                .isEmpty();
+        assertThat(handshake(serving(service(ed25519Root())), client, "localhost"))
+                .isEmpty();
+        assertThat(handshake(serving(expired), client, "localhost")).isEmpty();
+    }
+
     @Test
     void aBundleSavedOnWindowsReadsLikeAnyOther() throws Exception {
         Credential credential = service(CA);
@@ -121,17 +139,31 @@ class MutualTlsTest {
         return ca.issueService("spiffe://a.test/service", List.of("localhost"), Duration.ofHours(1));
     }
 
-    /** The certificate that the server showed, if both sides accepted the other. */
+    private static CertificateAuthority ed25519Root() throws Exception {
+        return CertificateAuthority.create(
+                "ed25519", KeyPairGenerator.getInstance("Ed25519").generateKeyPair());
+    }
+
+    private static SslContext serving(Credential credential) throws SSLException {
+        return MutualTls.of(credential, CA.credential().chain()).serverContext().build();
+    }
+
     private static Optional<Certificate> handshake(SslContext serverContext, Credential credential, String host)
+            throws SSLException {
+        SslContext clientContext = MutualTls.of(credential, CA.credential().chain())
+                .clientContext()
+                .sslProvider(SslProvider.JDK)
+                .build();
+        return handshake(serverContext, clientContext, host);
+    }
+
+    /** The certificate that the server showed, if both sides accepted the other. */
+    private static Optional<Certificate> handshake(SslContext serverContext, SslContext clientContext, String host)
             throws SSLException {
         EmbeddedChannel server = new EmbeddedChannel();
         EmbeddedChannel client = new EmbeddedChannel();
         SslHandler serverSide = serverContext.newHandler(server.alloc());
-        SslHandler clientSide = MutualTls.of(credential, CA.credential().chain())
-                .clientContext()
-                .sslProvider(SslProvider.JDK)
-                .build()
-                .newHandler(client.alloc(), host, 443);
+        SslHandler clientSide = clientContext.newHandler(client.alloc(), host, 443);
         server.pipeline().addLast(serverSide);
         client.pipeline().addLast(clientSide);
         for (int flight = 0; flight < 4; flight++) {

@@ -7,6 +7,7 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.sluice.api.rule.Host;
+import io.sluice.tls.RootsTrustManager;
 import java.io.UncheckedIOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -31,7 +32,7 @@ public final class OriginTls {
     private final SslContext http1;
     private final SslContext http2;
 
-    private OriginTls(List<X509Certificate> roots) {
+    private OriginTls(RootsTrustManager roots) {
         http1 = context(roots, Alpn.HTTP1_ONLY);
         http2 = context(roots, Alpn.HTTP2_FIRST);
     }
@@ -40,7 +41,7 @@ public final class OriginTls {
     public static OriginTls trusting(List<X509Certificate> extraRoots) {
         List<X509Certificate> roots = new ArrayList<>(systemRoots());
         roots.addAll(extraRoots);
-        return new OriginTls(roots);
+        return new OriginTls(RootsTrustManager.of(roots));
     }
 
     /** A client handler that sends a name, but never an address, as SNI. It offers http/1.1, after h2 if asked to. */
@@ -57,7 +58,7 @@ public final class OriginTls {
         return handler;
     }
 
-    private static SslContext context(List<X509Certificate> roots, ApplicationProtocolConfig protocols) {
+    private static SslContext context(RootsTrustManager roots, ApplicationProtocolConfig protocols) {
         try {
             SslContext context = SslContextBuilder.forClient()
                     .trustManager(roots)
