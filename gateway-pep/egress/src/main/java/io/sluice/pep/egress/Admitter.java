@@ -1,189 +1,159 @@
 package io.sluice.pep.egress;
 
-import io.netty.handler.codec.http.HttpResponseStatus;
+import com.google.common.collect.Comparators;
+import io.netty.util.concurrent.Future;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.ActorIdentity;
-import io.sluice.pep.client.Admission;
-import io.sluice.pep.client.Lease;
 import io.sluice.pep.client.PolicySource;
-import io.sluice.pep.client.Refusal;
-import io.sluice.pep.client.Revocation;
 import io.sluice.pep.egress.EgressMetrics.Stage;
+import io.sluice.pep.proxy.http.RefusedException;
+import io.sluice.pep.proxy.http2.Http2Session;
 import io.sluice.pep.proxy.listener.ConnectRequest;
 import io.sluice.pep.proxy.listener.Http1Connect;
+import io.sluice.pep.proxy.listener.Http2Connect;
 import io.sluice.pep.proxy.listener.TlsListener;
 import io.sluice.pep.proxy.tunnel.Tunnel;
 import java.security.cert.X509Certificate;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Answers each CONNECT: who is asking, and whether that Actor has a policy in force. Safe for any event loop. */
+/** Finds out whose connection it is, and lets its CONNECTs apply for a lease while it may. Safe for any event loop. */
 final class Admitter implements TlsListener.Acceptor {
+    /** A client goes on using a pooled connection after it has renewed its certificate, unless it is told to go away. */
+    private static final Duration NOTICE_OF_EXPIRY = Duration.ofSeconds(30);
+
     private final EgressConfig config;
     private final PolicySource policies;
-    private final Origins origins;
-    private final EgressMetrics metrics;
-    private final TunnelQuota quota;
+    private final Facilities gateway;
+    private final Quota tunnels;
+    private final Quota multiplexed;
 
-    Admitter(EgressConfig config, PolicySource policies, Origins origins, EgressMetrics metrics) {
+    /** The holder of a verified certificate, and when the first certificate of its chain expires. */
+    private record Holder(ActorIdentity actor, Instant expiry) {}
+
+    Admitter(EgressConfig config, PolicySource policies, Facilities gateway) {
         this.config = config;
         this.policies = policies;
-        this.origins = origins;
-        this.quota = new TunnelQuota(config.limits());
-        this.metrics = metrics;
+        this.gateway = gateway;
+        this.tunnels = new Quota(config.limits(), "tunnels");
+        this.multiplexed = new Quota(config.limits(), "HTTP/2 connections");
     }
 
-    /** A connection is charged to its Actor at once, so that one which never sends its CONNECT is limited too. */
+    /** A connection is charged to its Actor at once, so that one which never sends a CONNECT is limited too. */
     @Override
-    public boolean onConnection(Tunnel tunnel, List<X509Certificate> peerChain) {
-        ActorIdentity actor;
+    public boolean onConnection(Tunnel connection, List<X509Certificate> peerChain) {
+        Holder holder = null;
         try {
-            actor = identify(peerChain);
-            quota.take(actor);
+            holder = identify(peerChain);
+            if (connection.agreedOnHttp2()) {
+                serveMany(connection, holder);
+            } else {
+                serveOne(connection, holder);
+            }
+            return true;
         } catch (DeniedException denial) {
-            readConnect(tunnel, request -> refuse(request, denial));
+            refuseAll(connection, holder == null ? null : holder.actor(), denial);
             return false;
         }
-        Applicant applicant = new Applicant(tunnel, actor, peerChain);
-        tunnel.onClosed(ending -> applicant.onClosed());
-        readConnect(tunnel, applicant::onConnect);
-        return true;
     }
 
     @Override
-    public void onHandshakeFailure() {
-        metrics.denied(Stage.CONNECT, Denial.CERTIFICATE);
+    public void onHandshakeFailure(Throwable cause) {
+        String reason = "no TLS handshake: " + Interception.describe(cause);
+        gateway.ledger().denied(Stage.CONNECT, Subject.UNKNOWN, Denial.CERTIFICATE, reason);
     }
 
     @Override
     public void onCrowdedOut() {
-        metrics.denied(Stage.CONNECT, Denial.HANDSHAKE_LIMIT);
+        gateway.ledger().denied(Stage.CONNECT, Subject.UNKNOWN, Denial.HANDSHAKE_LIMIT, "too many pending connections");
     }
 
-    private void readConnect(Tunnel tunnel, Consumer<ConnectRequest> onRequest) {
+    private void serveOne(Tunnel connection, Holder holder) throws DeniedException {
+        Applicant applicant = enrol(connection, holder.actor());
+        readConnect(connection, holder.actor(), request -> apply(applicant, request, holder));
+    }
+
+    private void serveMany(Tunnel connection, Holder holder) throws DeniedException {
+        ActorIdentity actor = holder.actor();
+        multiplexed.take(actor);
+        connection.onClosed(ending -> multiplexed.giveBack(actor));
+        Http2Session session =
+                readConnects(connection, actor, gateway.timeouts().nextRequest(), request -> {
+                    try {
+                        apply(enrol(request.tunnel(), actor), request, holder);
+                    } catch (DeniedException denial) {
+                        refuse(request, actor, denial);
+                    }
+                });
+        Duration left = Duration.between(config.clock().instant(), holder.expiry());
+        Duration notice = Comparators.min(NOTICE_OF_EXPIRY, left.dividedBy(2));
+        Future<?> goAway = connection
+                .eventLoop()
+                .schedule(session::shutDown, left.minus(notice).toMillis(), TimeUnit.MILLISECONDS);
+        connection.onClosed(ending -> goAway.cancel(false));
+    }
+
+    private void refuseAll(Tunnel connection, @Nullable ActorIdentity actor, DeniedException denial) {
+        Consumer<ConnectRequest> refusal = request -> refuse(request, actor, denial);
+        if (connection.agreedOnHttp2()) {
+            // What stands against this connection may not stand against the client's next.
+            readConnects(connection, actor, gateway.timeouts().handshake(), refusal)
+                    .shutDownAfterOneStream();
+        } else {
+            readConnect(connection, actor, refusal);
+        }
+    }
+
+    private Applicant enrol(Tunnel tunnel, ActorIdentity actor) throws DeniedException {
+        tunnels.take(actor);
+        return new Applicant(tunnel, actor, gateway, () -> tunnels.giveBack(actor));
+    }
+
+    private void apply(Applicant applicant, ConnectRequest request, Holder holder) {
+        // The handshake checked this too, but a connection can outlive its certificate.
+        if (config.clock().instant().isAfter(holder.expiry())) {
+            refuse(request, holder.actor(), new DeniedException(Denial.CERTIFICATE, "the certificate has expired"));
+        } else {
+            applicant.apply(request, policies);
+        }
+    }
+
+    private void readConnect(Tunnel connection, @Nullable ActorIdentity actor, Consumer<ConnectRequest> onRequest) {
         Http1Connect.read(
-                tunnel,
-                config.timeouts().handshake(),
-                onRequest,
-                () -> metrics.denied(Stage.CONNECT, Denial.MALFORMED));
+                connection, gateway.timeouts().handshake(), onRequest, refusal -> onMalformed(actor, refusal));
     }
 
-    private boolean hasExpired(List<X509Certificate> chain) {
-        Instant now = config.clock().instant();
-        return chain.stream()
-                .anyMatch(certificate -> now.isAfter(certificate.getNotAfter().toInstant()));
+    private Http2Session readConnects(
+            Tunnel connection,
+            @Nullable ActorIdentity actor,
+            Duration unusedLimit,
+            Consumer<ConnectRequest> onRequest) {
+        return Http2Connect.serve(
+                connection, unusedLimit, gateway.timeouts().idle(), onRequest, refusal -> onMalformed(actor, refusal));
     }
 
-    private ActorIdentity identify(List<X509Certificate> chain) throws DeniedException {
+    private Holder identify(List<X509Certificate> chain) throws DeniedException {
+        Instant expiry = Instant.MAX;
+        for (X509Certificate certificate : chain) {
+            expiry = Comparators.min(expiry, certificate.getNotAfter().toInstant());
+        }
         try {
-            return config.actorCertificates().identity(chain.get(0));
+            return new Holder(config.actorCertificates().identity(chain.get(0)), expiry);
         } catch (InvalidInputException e) {
             throw new DeniedException(Denial.CERTIFICATE, e.field() + ": " + e.reason());
         }
     }
 
-    private void refuse(ConnectRequest request, DeniedException denial) {
-        metrics.denied(Stage.CONNECT, denial.denial());
-        request.refuse(denial);
+    private void onMalformed(@Nullable ActorIdentity actor, RefusedException refusal) {
+        gateway.ledger().denied(Stage.CONNECT, Subject.of(actor, 0), Denial.MALFORMED, refusal.getMessage());
     }
 
-    /** Joins a CONNECT to its admission and its revocation, which come in either order. Confined to the tunnel's loop. */
-    private final class Applicant {
-        private final Tunnel tunnel;
-        private final ActorIdentity actor;
-        private final List<X509Certificate> chain;
-        private @Nullable ActorTunnel admitted;
-        private @Nullable Revocation revocation;
-        private boolean resetUnadmitted;
-
-        Applicant(Tunnel tunnel, ActorIdentity actor, List<X509Certificate> chain) {
-            this.tunnel = tunnel;
-            this.actor = actor;
-            this.chain = chain;
-        }
-
-        /** An admitted tunnel keeps its place in the quota until its origins have closed as well. */
-        void onClosed() {
-            if (admitted == null) {
-                quota.giveBack(actor);
-            }
-        }
-
-        @SuppressWarnings("FutureReturnValueIgnored") // An admission never fails.
-        void onConnect(ConnectRequest request) {
-            // The handshake checked this too, but a connection can outlive its certificate.
-            if (hasExpired(chain)) {
-                refuse(request, new DeniedException(Denial.CERTIFICATE, "the certificate has expired"));
-                return;
-            }
-            policies.acquire(actor, cause -> runOnLoop(() -> onRevoked(cause))).thenAccept(admission -> {
-                if (!runOnLoop(() -> onAdmission(request, admission)) && admission instanceof Lease lease) {
-                    lease.close();
-                }
-            });
-        }
-
-        /** False if the gateway has stopped, which has reset the tunnel already. */
-        private boolean runOnLoop(Runnable task) {
-            try {
-                tunnel.eventLoop().execute(task);
-                return true;
-            } catch (RejectedExecutionException stopped) {
-                return false;
-            }
-        }
-
-        private void onAdmission(ConnectRequest request, Admission admission) {
-            if (admission instanceof Lease lease) {
-                onLease(request, lease);
-            } else if (admission instanceof Refusal refusal) {
-                boolean verdict = refusal.httpStatus() == HttpResponseStatus.FORBIDDEN.code();
-                refuse(
-                        request,
-                        new DeniedException(verdict ? Denial.NO_POLICY : Denial.POLICY_UNAVAILABLE, refusal.reason()));
-            }
-        }
-
-        private void onLease(ConnectRequest request, Lease lease) {
-            if (!tunnel.isOpen()) {
-                lease.close();
-            } else if (!lease.isValid()) {
-                lease.close();
-                metrics.denied(Stage.CONNECT, Denial.REVOKED);
-                resetUnadmitted = true;
-                countEarlyCut();
-                tunnel.reset();
-            } else if (lease.policy().isEmpty()) {
-                lease.close();
-                refuse(request, new DeniedException(Denial.NO_POLICY, "the Actor's egress policy has no rules"));
-            } else {
-                tunnel.awaitPeerOnFinish(config.timeouts().lastBytes());
-                admitted =
-                        new ActorTunnel(tunnel, request.port(), lease, origins, metrics, () -> quota.giveBack(actor));
-                metrics.allowed(Stage.CONNECT);
-                request.accept();
-                FirstBytes.await(admitted, config.timeouts());
-            }
-        }
-
-        /** One that comes before the admission resets nothing, because the lease will be found invalid. */
-        private void onRevoked(Revocation cause) {
-            if (admitted != null) {
-                admitted.cut(cause);
-            } else {
-                revocation = cause;
-                countEarlyCut();
-            }
-        }
-
-        /** Runs for the reset and for its cause, and counts on whichever is second. */
-        private void countEarlyCut() {
-            if (resetUnadmitted && revocation != null) {
-                metrics.cut(revocation);
-            }
-        }
+    private void refuse(ConnectRequest request, @Nullable ActorIdentity actor, DeniedException denial) {
+        gateway.ledger().denied(Stage.CONNECT, Subject.of(actor, request.port()), denial);
+        request.refuse(denial);
     }
 }

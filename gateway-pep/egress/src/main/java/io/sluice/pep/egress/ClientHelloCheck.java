@@ -10,11 +10,12 @@ import io.sluice.api.rule.RuleKind;
 import io.sluice.pep.egress.EgressMetrics.Stage;
 import io.sluice.pep.proxy.tunnel.Relay;
 import io.sluice.pep.proxy.tunnel.Tunnel;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stage that decides a TLS tunnel, once, by its server name. Netty's parser consumes nothing, so the origin gets
- * the ClientHello exactly as it was sent. Confined to the tunnel's event loop.
+ * The stage that decides a TLS tunnel, once, by its server name. Netty's parser consumes nothing, so the next stage
+ * gets the ClientHello exactly as it was sent. Confined to the tunnel's event loop.
  */
 final class ClientHelloCheck extends AbstractSniHandler<Void> {
     /** Post-quantum hellos are about 2 KiB, and a session ticket can add several more. */
@@ -30,13 +31,14 @@ final class ClientHelloCheck extends AbstractSniHandler<Void> {
         this.tunnel = tunnel;
     }
 
-    static void start(ActorTunnel tunnel, EgressTimeouts timeouts) {
+    static void start(ActorTunnel tunnel) {
         ClientHelloCheck check = new ClientHelloCheck(tunnel);
         tunnel.actorSide().attach(check);
         tunnel.actorSide()
                 .setDeadline(
-                        timeouts.handshake(),
-                        () -> check.deny(new DeniedException(Denial.SILENCE, "the ClientHello stalled")));
+                        tunnel.gateway().timeouts().handshake(),
+                        () -> check.deny(
+                                tunnel.subject(), new DeniedException(Denial.SILENCE, "the ClientHello stalled")));
     }
 
     @Override
@@ -49,55 +51,68 @@ final class ClientHelloCheck extends AbstractSniHandler<Void> {
         if (!tunnel.actorSide().isOpen()) {
             return;
         }
+        Host host = serverName == null ? null : Host.parseServerName(serverName);
+        Subject asked = tunnel.subject().to(host);
         try {
-            passThrough(authorize(serverName));
+            if (host == null) {
+                throw new DeniedException(Denial.BAD_HOST, "the ClientHello has no valid server name");
+            }
+            Match match = authorize(host);
+            asked = asked.by(match);
+            tunnel.actorSide().detach();
+            if (!tunnel.actorSide().isOpen()) {
+                return;
+            }
+            if (match.kind() == RuleKind.TLS_PASSTHROUGH) {
+                proceed(asked, tunnel.connect(host), origin -> Relay.between(tunnel.actorSide(), origin));
+            } else {
+                proceed(asked, intercept(host), actorSide -> RequestCheck.startIntercepted(tunnel, host));
+            }
         } catch (DeniedException denial) {
-            deny(denial);
+            deny(asked, denial);
         }
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
         if (cause instanceof DecoderException) {
-            tunnel.recordDenied(Stage.TLS, Denial.MALFORMED);
+            String reason = "not a well-formed ClientHello of at most " + MAX_HELLO_BYTES + " bytes";
+            tunnel.recordDenied(Stage.TLS, tunnel.subject(), new DeniedException(Denial.MALFORMED, reason));
         }
         ctx.fireExceptionCaught(cause);
     }
 
-    private Host authorize(@Nullable String serverName) throws DeniedException {
-        Host host = serverName == null ? null : Host.parseServerName(serverName);
-        if (host == null) {
-            throw new DeniedException(Denial.BAD_HOST, "the ClientHello has no valid server name");
-        }
+    private Match authorize(Host host) throws DeniedException {
         Match match = tunnel.policy().clientHello(host, tunnel.port());
         if (match == null) {
             throw new DeniedException(Denial.NO_RULE, "no rule allows TLS to " + host + " on port " + tunnel.port());
         }
-        if (match.kind() != RuleKind.TLS_PASSTHROUGH) {
-            throw new DeniedException(Denial.UNSUPPORTED_RULE, "this gateway does not intercept TLS for https rules");
-        }
-        return host;
+        return match;
     }
 
-    private void passThrough(Host host) {
-        Tunnel actorSide = tunnel.actorSide();
-        actorSide.detach();
-        if (!actorSide.isOpen()) {
-            return;
+    private Future<Tunnel> intercept(Host host) throws DeniedException {
+        Interception interception = tunnel.gateway().interception();
+        if (interception == null) {
+            throw new DeniedException(Denial.UNSUPPORTED_RULE, "an https rule needs the gateway's --intercept-ca");
         }
-        Future<Tunnel> origin = tunnel.connect(Stage.TLS, host);
-        origin.addListener(connected -> {
-            if (connected.isSuccess()) {
-                Relay.between(actorSide, origin.getNow());
+        return interception.impersonate(
+                host, tunnel.actorSide(), tunnel.gateway().timeouts().handshake());
+    }
+
+    private void proceed(Subject asked, Future<Tunnel> step, Consumer<Tunnel> next) {
+        step.addListener(ended -> {
+            tunnel.recordOutcome(Stage.TLS, asked, step);
+            if (step.isSuccess()) {
+                next.accept(step.getNow());
             } else {
-                actorSide.finish();
+                tunnel.actorSide().finish();
             }
         });
     }
 
     /** A client in the middle of a handshake could not read a reason, so the tunnel just closes. */
-    private void deny(DeniedException denial) {
-        tunnel.recordDenied(Stage.TLS, denial);
+    private void deny(Subject asked, DeniedException denial) {
+        tunnel.recordDenied(Stage.TLS, asked, denial);
         tunnel.actorSide().finish();
     }
 }

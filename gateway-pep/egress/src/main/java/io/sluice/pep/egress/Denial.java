@@ -17,11 +17,19 @@ enum Denial {
     /** The Host or the server name is missing or not valid. */
     BAD_HOST(403),
     NO_RULE(403),
-    /** The deciding rule asks for interception or credentials, and letting traffic by without them would widen it. */
+    /** An {@code https} rule decides, and the gateway has no CA to intercept with. Relaying would widen the rule. */
     UNSUPPORTED_RULE(403),
+    /** No leaf could be made, or the Actor did not complete the handshake, as when it does not trust the CA. */
+    INTERCEPTION_FAILED(502),
+    CREDENTIAL_DENIED(403),
+    CREDENTIAL_MISCONFIGURED(500),
+    CREDENTIAL_FAILED(502),
+    CREDENTIAL_UNAVAILABLE(503),
     FORBIDDEN_ADDRESS(403),
     UNRESOLVED(503),
-    UNREACHABLE(502);
+    UNREACHABLE(502),
+    /** The TLS handshake with the origin failed. */
+    UNTRUSTED_ORIGIN(502);
 
     private final int httpStatus;
 

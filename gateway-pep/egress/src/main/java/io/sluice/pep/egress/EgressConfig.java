@@ -1,7 +1,12 @@
 package io.sluice.pep.egress;
 
+import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.resolver.dns.DnsServerAddressStreamProviders;
 import io.sluice.api.InvalidInputException;
+import io.sluice.pep.egress.audit.AuditRecord;
+import io.sluice.pep.egress.credential.Credentials;
+import io.sluice.pep.egress.intercept.Interceptor;
+import io.sluice.pep.egress.intercept.OriginTls;
 import io.sluice.pep.proxy.dial.Dialer;
 import io.sluice.pep.proxy.dial.DnsLookup;
 import io.sluice.pep.proxy.dial.NameLookup;
@@ -12,6 +17,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -27,6 +33,11 @@ public final class EgressConfig {
     private ConnectionLimits limits = ConnectionLimits.DEFAULT;
     private EgressTimeouts timeouts = EgressTimeouts.DEFAULT;
     private Clock clock = Clock.systemUTC();
+    private Pooling pooling = Pooling.DEFAULT;
+    private Credentials credentials = Credentials.none();
+    private Consumer<AuditRecord> audit = unrecorded -> {};
+    private @Nullable Interceptor interceptor;
+    private @Nullable OriginTls originTls;
     private @Nullable NameLookup nameLookup;
     private @Nullable Dialer dialer;
 
@@ -73,6 +84,30 @@ public final class EgressConfig {
 
     public EgressConfig withTimeouts(EgressTimeouts waits) {
         return with(copy -> copy.timeouts = waits);
+    }
+
+    public EgressConfig withPooling(Pooling waits) {
+        return with(copy -> copy.pooling = waits);
+    }
+
+    /** Without this, {@code https} rules deny. The caller keeps ownership. */
+    public EgressConfig withInterceptor(Interceptor leaves) {
+        return with(copy -> copy.interceptor = leaves);
+    }
+
+    /** Without this, the origins of intercepted requests are verified by the system's roots. */
+    public EgressConfig withOriginTls(OriginTls verification) {
+        return with(copy -> copy.originTls = verification);
+    }
+
+    /** Without this, a request that needs a credential gets 500. The caller keeps ownership. */
+    public EgressConfig withCredentials(Credentials sources) {
+        return with(copy -> copy.credentials = sources);
+    }
+
+    /** {@code log} is called on the event loops, and must not block. */
+    public EgressConfig withAudit(Consumer<AuditRecord> log) {
+        return with(copy -> copy.audit = log);
     }
 
     /** A CONNECT beyond this many tunnels gets 503. */
@@ -129,7 +164,21 @@ public final class EgressConfig {
         return clock;
     }
 
-    Origins newOrigins(Supplier<Set<InetAddress>> ownAddresses) {
+    Facilities newFacilities(Supplier<Set<InetAddress>> ownAddresses, MeterRegistry registry) {
+        Interception interception = interceptor == null
+                ? null
+                : new Interception(interceptor, originTls != null ? originTls : OriginTls.trusting(List.of()));
+        return new Facilities(
+                timeouts,
+                newOrigins(ownAddresses),
+                new OriginPools(pooling),
+                interception,
+                credentials,
+                new Quota(limits, "HTTP/2 requests"),
+                new Ledger(new EgressMetrics(registry), audit, clock));
+    }
+
+    private Origins newOrigins(Supplier<Set<InetAddress>> ownAddresses) {
         return new Origins(
                 hosts,
                 nameLookup != null ? nameLookup : new DnsLookup(DnsServerAddressStreamProviders.platformDefault()),
@@ -145,6 +194,11 @@ public final class EgressConfig {
         copy.limits = limits;
         copy.timeouts = timeouts;
         copy.clock = clock;
+        copy.pooling = pooling;
+        copy.credentials = credentials;
+        copy.audit = audit;
+        copy.interceptor = interceptor;
+        copy.originTls = originTls;
         copy.nameLookup = nameLookup;
         copy.dialer = dialer;
         change.accept(copy);

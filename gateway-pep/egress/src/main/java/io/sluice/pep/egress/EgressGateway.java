@@ -15,6 +15,7 @@ import io.sluice.pep.proxy.listener.TlsListener;
 import io.sluice.pep.proxy.tunnel.Transport;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import javax.net.ssl.SSLException;
 
 /**
@@ -49,8 +50,7 @@ public final class EgressGateway implements AutoCloseable {
         OwnAddresses ownAddresses = OwnAddresses.watch();
         EventLoopGroup loops = Transport.newEventLoops("sluice-egress");
         try {
-            Admitter admitter =
-                    new Admitter(config, policies, config.newOrigins(ownAddresses), new EgressMetrics(registry));
+            Admitter admitter = new Admitter(config, policies, config.newFacilities(ownAddresses, registry));
             return new EgressGateway(
                     loops, TlsListener.bind(config.listen(), loops, context, limits, admitter), ownAddresses);
         } catch (RuntimeException e) {
@@ -67,6 +67,14 @@ public final class EgressGateway implements AutoCloseable {
     /** Whether it is listening. Whether policies are current is for the {@link PolicySource} to say. */
     public boolean isReady() {
         return listener.isListening();
+    }
+
+    /**
+     * Stops listening, and waits up to {@code limit} for tunnels to end. Idle HTTP tunnels are closed, and the others
+     * once their requests are answered. All of them stay revocable meanwhile.
+     */
+    public void drain(Duration limit) {
+        listener.drain(limit);
     }
 
     /** Stops listening, resets every tunnel and gives up their leases. */
@@ -89,6 +97,7 @@ public final class EgressGateway implements AutoCloseable {
                             Protocol.ALPN,
                             SelectorFailureBehavior.NO_ADVERTISE,
                             SelectedListenerFailureBehavior.ACCEPT,
+                            ApplicationProtocolNames.HTTP_2,
                             ApplicationProtocolNames.HTTP_1_1))
                     .build();
         } catch (SSLException e) {

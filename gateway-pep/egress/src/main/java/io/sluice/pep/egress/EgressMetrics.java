@@ -23,6 +23,9 @@ final class EgressMetrics {
         HTTP
     }
 
+    static final String ALLOWED = "allowed";
+    static final String IDLE = "idle";
+
     private final AtomicInteger openTunnels = new AtomicInteger();
     private final Map<Stage, Counter> allowed;
     private final Map<Stage, Map<Denial, Counter>> denied;
@@ -31,13 +34,13 @@ final class EgressMetrics {
 
     EgressMetrics(MeterRegistry registry) {
         Gauge.builder("sluice.egress.tunnels", openTunnels, AtomicInteger::get)
-                .description("Tunnels that hold a lease")
+                .description("Tunnels that are open")
                 .strongReference(true)
                 .register(registry);
-        allowed = each(Stage.class, stage -> decisions(registry, stage, "allowed"));
+        allowed = each(Stage.class, stage -> decisions(registry, stage, ALLOWED));
         denied = each(Stage.class, stage -> each(Denial.class, denial -> decisions(registry, stage, tag(denial))));
         revoked = each(Revocation.class, cause -> cuts(registry, tag(cause)));
-        idle = cuts(registry, "idle");
+        idle = cuts(registry, IDLE);
     }
 
     void allowed(Stage stage) {
@@ -78,7 +81,7 @@ final class EgressMetrics {
                 .register(registry);
     }
 
-    private static String tag(Enum<?> value) {
+    static String tag(Enum<?> value) {
         return Ascii.toLowerCase(value.name());
     }
 

@@ -11,19 +11,18 @@ final class FirstBytes extends ChannelInboundHandlerAdapter {
     private static final byte TLS_HANDSHAKE_RECORD = 22;
 
     private final ActorTunnel tunnel;
-    private final EgressTimeouts timeouts;
 
-    private FirstBytes(ActorTunnel tunnel, EgressTimeouts timeouts) {
+    private FirstBytes(ActorTunnel tunnel) {
         this.tunnel = tunnel;
-        this.timeouts = timeouts;
     }
 
     /** Silence closes the tunnel: a protocol in which the server speaks first names no host to authorize. */
-    static void await(ActorTunnel tunnel, EgressTimeouts timeouts) {
+    static void await(ActorTunnel tunnel) {
         Tunnel actorSide = tunnel.actorSide();
-        actorSide.attach(new FirstBytes(tunnel, timeouts));
-        actorSide.setDeadline(timeouts.firstBytes(), () -> {
-            tunnel.recordDenied(Stage.FIRST_BYTES, Denial.SILENCE);
+        actorSide.attach(new FirstBytes(tunnel));
+        actorSide.setDeadline(tunnel.gateway().timeouts().firstBytes(), () -> {
+            tunnel.recordDenied(
+                    Stage.FIRST_BYTES, tunnel.subject(), new DeniedException(Denial.SILENCE, "the Actor sent nothing"));
             actorSide.finish();
         });
     }
@@ -40,12 +39,12 @@ final class FirstBytes extends ChannelInboundHandlerAdapter {
         tunnel.actorSide().detach();
         ctx.fireChannelRead(bytes);
         if (first == TLS_HANDSHAKE_RECORD) {
-            ClientHelloCheck.start(tunnel, timeouts);
+            ClientHelloCheck.start(tunnel);
         } else if (first >= 'A' && first <= 'Z') {
-            RequestCheck.start(tunnel, timeouts);
+            RequestCheck.startCleartext(tunnel);
         } else {
             DeniedException denial = new DeniedException(Denial.MALFORMED, "a tunnel must carry TLS or HTTP");
-            tunnel.recordDenied(Stage.FIRST_BYTES, denial).sendAndFinish(tunnel.actorSide());
+            tunnel.recordDenied(Stage.FIRST_BYTES, tunnel.subject(), denial).sendAndFinish(tunnel.actorSide());
         }
     }
 }

@@ -2,7 +2,6 @@ package io.sluice.pep.egress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -22,8 +21,6 @@ import org.junit.jupiter.api.Test;
 class ClientHelloTest extends GatewayFixture {
     private static final byte[] ALLOWED = Hellos.message("shop.test", 2000);
     private static final byte[] DENIED = Hellos.message("shoe.test", 2000);
-
-    private final EgressMetrics metrics = new EgressMetrics(new SimpleMeterRegistry());
 
     // In memory, because a socket would be free to join the pieces again.
     @Test
@@ -81,14 +78,13 @@ class ClientHelloTest extends GatewayFixture {
     private void assertPassage(byte[] bytes, int split, boolean allowed, String how) {
         EmbeddedChannel actor = new EmbeddedChannel();
         List<EmbeddedChannel> origins = new ArrayList<>();
-        Origins dialling = config.withDialer((loop, address) -> {
+        Facilities dialling = config.withDialer((loop, address) -> {
                     origins.add(new EmbeddedChannel());
                     return loop.newSucceededFuture(new MemoryTunnel(origins.get(0)));
                 })
-                .newOrigins(Set::of);
+                .newFacilities(Set::of, meters);
         Lease lease = (Lease) policies.acquire(ACTOR, cause -> {}).join();
-        FirstBytes.await(
-                new ActorTunnel(new MemoryTunnel(actor), 443, lease, dialling, metrics, () -> {}), config.timeouts());
+        FirstBytes.await(new ActorTunnel(new MemoryTunnel(actor), Subject.of(ACTOR, 443), lease, dialling, () -> {}));
 
         actor.writeInbound(Unpooled.wrappedBuffer(bytes, 0, split));
         actor.writeInbound(Unpooled.wrappedBuffer(bytes, split, bytes.length - split));

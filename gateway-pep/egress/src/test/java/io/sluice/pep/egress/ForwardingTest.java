@@ -19,7 +19,6 @@ class ForwardingTest extends GatewayFixture {
         ends.origin().send(OK);
         assertThat(ends.origin().readHead()).startsWith("GET /again ");
         ends.origin().send(OK.replace("ok", "#3"));
-        ends.origin().assertEnds();
         Wire second = acceptOrigin();
         assertThat(second.readHead()).contains("Host: eu.shop.test");
         second.send(OK.replace("ok", "#4"));
@@ -36,16 +35,14 @@ class ForwardingTest extends GatewayFixture {
     }
 
     @Test
-    void anOriginConnectionServesOneTunnelAndEndsWithIt() throws IOException {
+    void aKeptConnectionIsClosedAfterTheActorsLastTunnel() throws IOException {
         Ends first = openExchange(GET);
         first.origin().send(OK);
         first.actor().readMessage();
 
-        openExchange(GET);
         first.actor().endOutput();
 
         first.origin().assertEnds();
-        assertThat(dialled).hasSize(2);
     }
 
     @Test
@@ -209,7 +206,7 @@ class ForwardingTest extends GatewayFixture {
             400; POST / HTTP/1.1|Host: shop.test|Transfer-Encoding: gzip, chunked
             400; POST / HTTP/1.1|Host: shop.test|Transfer-Encoding: chunked|Transfer-Encoding: chunked
             400; POST / HTTP/1.0|Host: shop.test|Transfer-Encoding: chunked
-            400; PRI * HTTP/2.0
+            400; GET / HTTP/2.0|Host: shop.test
             403; GET / HTTP/1.1|Host: shop.test|Connection: Upgrade|Upgrade: websocket
             403; GET / HTTP/1.1|Host: shop.test|Sec-WebSocket-Key1: 1|Sec-WebSocket-Key2: 2
             403; CONNECT shop.test:80 HTTP/1.1|Host: shop.test
@@ -271,12 +268,13 @@ class ForwardingTest extends GatewayFixture {
     }
 
     @Test
-    void aKeptConnectionThatClosesUnansweredClosesTheTunnelAndRepeatsNothing() throws IOException {
+    void aPostOnAKeptConnectionThatClosesUnansweredGets502AndIsNotRepeated() throws IOException {
         Ends ends = openExchange(GET + POST + "Content-Length: 0\r\n\r\n");
         ends.origin().send(OK).readHead();
         ends.origin().close();
 
         assertThat(ends.actor().readMessage().body()).isEqualTo("ok");
+        assertThat(ends.actor().readMessage().status()).isEqualTo(502);
         ends.actor().assertEnds();
         assertThat(dialled).hasSize(1);
     }

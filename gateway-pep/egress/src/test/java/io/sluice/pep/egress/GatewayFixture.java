@@ -78,6 +78,7 @@ abstract class GatewayFixture {
         config = EgressConfig.of(new InetSocketAddress(LOOPBACK, 0), GATEWAY_TLS)
                 // No limit may race a slow machine, except in the test of that limit.
                 .withTimeouts(new EgressTimeouts(HOUR, HOUR, HOUR, HOUR, HOUR, HOUR))
+                .withPooling(new Pooling(HOUR, HOUR, Duration.ZERO))
                 .withDialer(this::dialTestOrigin)
                 .withNameLookup((loop, name) -> {
                     resolved.add(name);

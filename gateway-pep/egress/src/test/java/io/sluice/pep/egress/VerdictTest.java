@@ -45,7 +45,7 @@ class VerdictTest extends GatewayFixture {
             P2 sharp s  | http(strasse.test)  | straße.test       | 80   |
             port in Host is not dialled | http(shop.test)       | shop.test:3000 | 80 | shop.test
             port in Host is not matched | http(shop.test; 3000) | shop.test:3000 | 80 |
-            effects deny | http(*) , http(shop.test)+fx | shop.test | 80 |
+            effects need their header | http(*) , http(shop.test)+fx | shop.test | 80 | shop.test
             """)
     void aCleartextRequestGoesOnlyWhereARuleAllows(String id, String policy, String host, int port, String reached)
             throws IOException {
@@ -107,7 +107,7 @@ class VerdictTest extends GatewayFixture {
         if (reached != null) {
             Wire origin = acceptOrigin();
             assertThat(origin.readHead()).contains("Host: " + host + "\r\n");
-            origin.send(OK);
+            origin.send(OK.replace("OK\r\n", "OK\r\nConnection: close\r\n"));
         }
         Wire.Message answer = actor.readMessage();
         assertThat(answer.status()).isEqualTo(reached == null ? 403 : 200);

@@ -1,11 +1,7 @@
 package io.sluice.pep.proxy.http;
 
-import static io.netty.handler.codec.http.HttpResponseStatus.BAD_GATEWAY;
-import static io.netty.handler.codec.http.HttpResponseStatus.BAD_REQUEST;
-import static io.netty.handler.codec.http.HttpResponseStatus.FORBIDDEN;
-
+import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
-import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
@@ -14,50 +10,46 @@ import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.netty.handler.codec.http.HttpStatusClass;
-import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
-import io.netty.util.ReferenceCountUtil;
 import io.netty.util.concurrent.Future;
-import io.sluice.pep.proxy.tunnel.Tunnel;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request and its response, streamed in both directions at once. Confined to the caller's event loop.
+ * One request and its response, streamed in both directions at once, between any two HTTP versions. Confined to the
+ * caller's event loop.
  *
- * <p>It deals in decoded HTTP objects, and leaves the caller's wire format and the order of requests to its owner.
+ * <p>The response goes from AWAITED to SENT, through STREAMING unless it comes in one piece. Only while it is AWAITED
+ * may the request be sent again, and then only if no origin can have acted on it or if acting twice does no harm.
  */
-final class Exchange {
-    /** AWAITED and INTERIM alternate, once for each 1xx. Either leads to STREAMING or SENT, and STREAMING to SENT. */
+final class Exchange implements OriginStream.Listener {
     private enum Response {
         AWAITED,
-        INTERIM,
         STREAMING,
         SENT
     }
 
-    private static final Set<HttpMethod> TAKING_A_BODY = Set.of(HttpMethod.POST, HttpMethod.PUT, HttpMethod.PATCH);
+    private static final Set<HttpMethod> IDEMPOTENT = Set.of(
+            HttpMethod.GET, HttpMethod.HEAD, HttpMethod.OPTIONS, HttpMethod.TRACE, HttpMethod.PUT, HttpMethod.DELETE);
 
-    private final Tunnel caller;
+    private static final int MAX_ATTEMPTS = 3;
+
+    private final Caller caller;
     private final HttpRequest head;
-    private final Runnable onProgress;
-    private final boolean http11;
-    private @Nullable OriginConnection origin;
+    private final HeldBody held = new HeldBody();
+    private @Nullable Route route;
+    private @Nullable Future<OriginStream> opening;
+    private @Nullable OriginStream origin;
     private Response response = Response.AWAITED;
+    private int attempts;
     private boolean awaitsContinue;
-    private boolean requestSent;
-    private boolean originAnswered;
-    private boolean keepCaller;
-    private boolean keepOrigin = true;
+    private boolean requestEnded;
+    private boolean broken;
 
-    /** {@code onProgress} runs when {@link #wantsBody} or {@link #isDone} may have become true. */
-    Exchange(Tunnel caller, HttpRequest head, Runnable onProgress) {
+    Exchange(Caller caller, HttpRequest head) {
         this.caller = caller;
         this.head = head;
-        this.onProgress = onProgress;
-        this.http11 = head.protocolVersion().equals(HttpVersion.HTTP_1_1);
     }
 
     void start(Router router) {
@@ -67,119 +59,138 @@ final class Exchange {
             requireNoUpgrade();
             authority = RequestTarget.normalize(head);
         } catch (RefusedException refusal) {
-            router.onMalformed();
-            refuse(refusal);
+            router.onMalformed(refusal);
+            fail(refusal);
             return;
         }
-        keepCaller = http11 && HttpUtil.isKeepAlive(head);
-        awaitsContinue =
-                http11 && head.headers().containsValue(HttpHeaderNames.EXPECT, HttpHeaderValues.CONTINUE, true);
+        awaitsContinue = head.headers().containsValue(HttpHeaderNames.EXPECT, HttpHeaderValues.CONTINUE, true);
         HopByHop.strip(head.headers());
-        keepBodyFromPassingForARequest();
-        Future<OriginConnection> route = router.route(head, authority);
-        route.addListener(routed -> onRouted(route));
+        // An origin that turns an expectation down may assume that no body follows, and read it as a request.
+        head.headers().remove(HttpHeaderNames.EXPECT);
+        try {
+            route = router.route(head, authority, caller.speaksHttp2());
+            open(route, IDEMPOTENT.contains(head.method()) && HeldBody.fits(head) ? Reuse.ANY : Reuse.RECENT);
+        } catch (RefusedException refusal) {
+            refuse(refusal);
+        }
     }
 
-    boolean isHead() {
-        return head.method().equals(HttpMethod.HEAD);
+    HttpRequest head() {
+        return head;
     }
 
     boolean wantsBody() {
-        return !requestSent
-                && (origin == null ? response == Response.SENT : origin.tunnel().isWritable());
+        return !requestEnded && (origin == null ? isAnswered() : origin.isWritable());
     }
 
-    boolean isDone() {
-        return response == Response.SENT && (requestSent || !keepCaller);
+    boolean hasRequestEnded() {
+        return requestEnded;
     }
 
-    /** Whether the caller's connection can carry another request once this one is done. */
-    boolean keepsCaller() {
-        return keepCaller;
+    boolean isAnswered() {
+        return response == Response.SENT;
+    }
+
+    /** Whether it failed in a way that leaves the caller's next byte with no one meaning. */
+    boolean isBroken() {
+        return broken;
     }
 
     void onRequestPart(HttpContent part) {
         if (part.decoderResult().isFailure()) {
             part.release();
-            fail(new RefusedException(BAD_REQUEST, "the request body is not well-formed"));
+            fail(new RefusedException(HttpResponseStatus.BAD_REQUEST, "the request body is not well-formed"));
             return;
         }
-        requestSent = part instanceof LastHttpContent;
+        requestEnded = part instanceof LastHttpContent;
         if (origin == null) {
             part.release();
         } else {
-            origin.tunnel().write(part);
-            releaseOriginIfDone();
+            held.add(part);
+            origin.write(part);
         }
     }
 
     /** The caller has half-closed, and everything that it sent has been passed to this exchange. */
     void onCallerEnded() {
-        if (!requestSent) {
-            fail(new RefusedException(BAD_REQUEST, "the request body was cut short"));
+        if (!requestEnded) {
+            fail(new RefusedException(HttpResponseStatus.BAD_REQUEST, "the request body was cut short"));
         } else if (origin != null) {
-            // Passed on, because only the origin can say whether it means "cancel" or "that is all".
-            keepOrigin = false;
-            origin.tunnel().endOutput();
+            origin.endOutput();
         }
     }
 
     void onCallerWritable() {
         if (origin != null) {
-            origin.tunnel().resume();
+            origin.resume();
         }
-    }
-
-    void onOriginWritable() {
-        onProgress.run();
     }
 
     void flushToOrigin() {
         if (origin != null) {
-            origin.tunnel().flush();
+            origin.flush();
         }
     }
 
-    void flushToCaller() {
+    /** Lets go of the origin and the route, at whatever step they are. */
+    void abandon() {
+        Future<OriginStream> cancelled = opening;
+        opening = null;
+        route = null;
+        held.drop();
+        abandonOrigin();
+        if (cancelled != null) {
+            cancelled.cancel(false);
+        }
+    }
+
+    @Override
+    public void onResponsePart(HttpObject part) {
+        held.drop();
+        if (part instanceof HttpResponse responseHead) {
+            HopByHop.strip(responseHead.headers());
+            responseHead.setProtocolVersion(HttpVersion.HTTP_1_1);
+            response = Http1Syntax.isInterim(responseHead) ? Response.AWAITED : Response.STREAMING;
+        }
+        if (response == Response.STREAMING && part instanceof LastHttpContent) {
+            sendLast(part);
+            return;
+        }
+        caller.write(part);
+        if (origin != null && !caller.isWritable()) {
+            origin.pause();
+        }
+    }
+
+    @Override
+    public void onReadComplete() {
         caller.flush();
     }
 
-    void abandonOrigin() {
-        OriginConnection abandoned = origin;
+    @Override
+    public void onWritable() {
+        caller.onProgress();
+    }
+
+    @Override
+    public void onLost(Loss loss) {
         origin = null;
-        if (abandoned != null) {
-            abandoned.abandon();
+        if (route == null || !caller.isOpen()) {
+            abandon();
+        } else if (route.retriesAfter(loss) && canRepeat(loss == Loss.UNSENT)) {
+            open(route, Reuse.NONE);
+            caller.onProgress();
+        } else {
+            fail(new RefusedException(
+                    HttpResponseStatus.BAD_GATEWAY,
+                    loss == Loss.MALFORMED
+                            ? "the origin's response is not well-formed"
+                            : "the origin closed the connection without answering"));
         }
     }
 
-    void onResponsePart(HttpObject part) {
-        originAnswered = true;
-        if (response == Response.SENT || !isForwardable(part)) {
-            ReferenceCountUtil.release(part);
-            fail(new RefusedException(BAD_GATEWAY, "the origin's response is not well-formed HTTP/1.1"));
-            return;
-        }
-        if (part instanceof HttpResponse responseHead) {
-            prepare(responseHead);
-        }
-        // An HTTP/1.0 caller would take an interim response for the final one.
-        if (http11 || response != Response.INTERIM) {
-            caller.write(part);
-        }
-        if (part instanceof LastHttpContent) {
-            onEndOfResponse();
-        } else if (origin != null && !caller.isWritable()) {
-            origin.tunnel().pause();
-        }
-    }
-
-    void onOriginLost() {
-        if (origin != null && origin.isReused() && !originAnswered) {
-            // The origin closed an idle connection as the request set out. Closing without a word shows the caller the
-            // same race, and the caller knows whether its request is safe to repeat.
-            response = Response.SENT;
-        }
-        fail(new RefusedException(BAD_GATEWAY, "the origin closed the connection without answering"));
+    private boolean canRepeat(boolean unseen) {
+        return held.isWhole() && attempts < MAX_ATTEMPTS && (unseen || IDEMPOTENT.contains(head.method()));
     }
 
     private void requireNoUpgrade() throws RefusedException {
@@ -187,118 +198,81 @@ final class Exchange {
         if (head.method().equals(HttpMethod.CONNECT)
                 || head.headers().contains(HttpHeaderNames.UPGRADE)
                 || head.headers().contains(HttpHeaderNames.SEC_WEBSOCKET_KEY1)) {
-            throw new RefusedException(FORBIDDEN, "upgrades and CONNECT are not allowed inside a tunnel");
+            throw new RefusedException(
+                    HttpResponseStatus.FORBIDDEN, "upgrades and CONNECT are not allowed inside a tunnel");
         }
     }
 
-    /** An origin that expects no body and stays open would read the body as a request, which nothing has checked. */
-    private void keepBodyFromPassingForARequest() {
-        // An origin that turns an expectation down may assume that no body follows.
-        head.headers().remove(HttpHeaderNames.EXPECT);
-        if (Http1Syntax.hasBody(head) && !TAKING_A_BODY.contains(head.method())) {
-            keepOrigin = false;
-            head.headers().set(HttpHeaderNames.CONNECTION, HttpHeaderValues.CLOSE);
-        }
-    }
-
-    private void onRouted(Future<OriginConnection> route) {
-        if (!caller.isOpen()) {
-            return;
-        }
-        if (route.isSuccess()) {
-            OriginConnection connection = route.getNow();
-            origin = connection;
-            connection.begin(this);
-            if (awaitsContinue) {
-                caller.write(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
-                caller.flush();
-            }
-            connection.tunnel().write(head);
+    private void open(Route way, Reuse reuse) {
+        attempts++;
+        Future<OriginStream> attempt = way.open(reuse);
+        opening = attempt;
+        if (attempt.isDone()) {
+            onOpened(attempt);
         } else {
-            // A caller that awaits 100 Continue may or may not send its body now, so the next byte has no one meaning.
-            keepCaller &= !Http1Syntax.hasBody(head);
+            attempt.addListener(opened -> onOpened(attempt));
+        }
+    }
+
+    private void onOpened(Future<OriginStream> attempt) {
+        opening = null;
+        if (route == null || !caller.isOpen()) {
+            origin = attempt.getNow();
+            abandon();
+        } else if (attempt.isSuccess()) {
+            send(attempt.getNow());
+        } else {
             refuse(
-                    route.cause() instanceof RefusedException refusal
+                    attempt.cause() instanceof RefusedException refusal
                             ? refusal
-                            : new RefusedException(BAD_GATEWAY, "the origin could not be reached"));
+                            : new RefusedException(HttpResponseStatus.BAD_GATEWAY, "the origin could not be reached"));
         }
-        onProgress.run();
     }
 
-    private static boolean isForwardable(HttpObject part) {
-        return part instanceof HttpResponse responseHead
-                ? Http1Syntax.isSound(responseHead)
-                        && responseHead.status().code() != HttpResponseStatus.SWITCHING_PROTOCOLS.code()
-                : part.decoderResult().isSuccess();
-    }
-
-    private void prepare(HttpResponse responseHead) {
-        boolean originStays = HttpUtil.isKeepAlive(responseHead);
-        HopByHop.strip(responseHead.headers());
-        responseHead.setProtocolVersion(HttpVersion.HTTP_1_1);
-        if (responseHead.status().codeClass() == HttpStatusClass.INFORMATIONAL) {
-            response = Response.INTERIM;
-            return;
+    private void send(OriginStream stream) {
+        if (awaitsContinue) {
+            awaitsContinue = false;
+            caller.write(new DefaultFullHttpResponse(
+                    HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE, Unpooled.EMPTY_BUFFER));
+            caller.flush();
         }
-        response = Response.STREAMING;
-        if (!http11) {
-            responseHead.headers().remove(HttpHeaderNames.TRANSFER_ENCODING);
-        }
-        boolean endsWithClose = endsWithClose(responseHead);
-        // An origin that answers early may never read the rest of the body, so forwarding stops with its response.
-        boolean inStep = !endsWithClose && (requestSent || !Http1Syntax.hasBody(head));
-        keepOrigin &= http11 && originStays && inStep;
-        keepCaller &= inStep;
-        HttpUtil.setKeepAlive(responseHead, keepCaller);
+        origin = stream;
+        stream.begin(head, this);
+        held.sendTo(stream);
+        caller.onProgress();
     }
 
-    private boolean endsWithClose(HttpResponse responseHead) {
-        int status = responseHead.status().code();
-        return !isHead()
-                && status != HttpResponseStatus.NO_CONTENT.code()
-                && status != HttpResponseStatus.NOT_MODIFIED.code()
-                && !HttpUtil.isContentLengthSet(responseHead)
-                && !HttpUtil.isTransferEncodingChunked(responseHead);
-    }
-
-    private void onEndOfResponse() {
-        response = response == Response.INTERIM ? Response.AWAITED : Response.SENT;
-        caller.flush();
-        releaseOriginIfDone();
-        onProgress.run();
-    }
-
-    private void releaseOriginIfDone() {
-        OriginConnection connection = origin;
-        if (connection == null || !isDone()) {
-            return;
-        }
-        if (requestSent) {
-            origin = null;
-            connection.tunnel().flush();
-            connection.release(keepOrigin);
-        } else {
-            abandonOrigin();
+    private void abandonOrigin() {
+        OriginStream abandoned = origin;
+        origin = null;
+        if (abandoned != null) {
+            abandoned.abandon();
         }
     }
 
     /** Gives up. The caller learns why if its response has not begun, and sees a reset if it is part-way through. */
     private void fail(RefusedException reason) {
-        keepCaller = false;
-        abandonOrigin();
-        switch (response) {
-            case AWAITED -> refuse(reason);
-            case INTERIM, STREAMING -> caller.reset();
-            case SENT -> {}
+        broken = true;
+        if (response == Response.AWAITED) {
+            refuse(reason);
+            return;
         }
-        onProgress.run();
+        abandon();
+        if (response == Response.STREAMING) {
+            caller.reset();
+        }
+        caller.onProgress();
     }
 
     private void refuse(RefusedException refusal) {
-        FullHttpResponse answer = refusal.toResponse();
-        HttpUtil.setKeepAlive(answer, keepCaller);
+        sendLast(refusal.toResponse());
+    }
+
+    private void sendLast(HttpObject part) {
         response = Response.SENT;
-        caller.write(answer);
+        abandon();
+        caller.write(part);
         caller.flush();
+        caller.onProgress();
     }
 }

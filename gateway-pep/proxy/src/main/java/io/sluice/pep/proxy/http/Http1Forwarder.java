@@ -3,13 +3,19 @@ package io.sluice.pep.proxy.http;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseEncoder;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
 import io.netty.util.ReferenceCountUtil;
+import io.sluice.pep.proxy.tunnel.Draining;
 import io.sluice.pep.proxy.tunnel.Tunnel;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -21,27 +27,29 @@ import org.jspecify.annotations.Nullable;
  * <p>A pipelined request is routed only when its turn comes, so it gets the decision in force at that moment. Input is
  * paused while anything waits, which keeps the backlog to what one read held.
  */
-public final class Http1Forwarder extends ChannelInboundHandlerAdapter {
-    private final Tunnel caller;
+final class Http1Forwarder extends ChannelInboundHandlerAdapter implements Caller {
+    private final Tunnel tunnel;
     private final Router router;
     private final Duration nextRequestLimit;
     private final ArrayDeque<HttpObject> backlog = new ArrayDeque<>(2);
     private @Nullable Exchange exchange;
+    private boolean http11;
+    private boolean keepsAlive;
     private boolean callerEnded;
+    private boolean draining;
     private boolean advancing;
     private boolean stopped;
 
-    private Http1Forwarder(Tunnel caller, Router router, Duration nextRequestLimit) {
-        this.caller = caller;
+    private Http1Forwarder(Tunnel tunnel, Router router, Duration nextRequestLimit) {
+        this.tunnel = tunnel;
         this.router = router;
         this.nextRequestLimit = nextRequestLimit;
     }
 
-    /** The tunnel finishes if, with no exchange under way, no whole request head comes in {@code nextRequestLimit}. */
-    public static void serve(Tunnel caller, Router router, Duration nextRequestLimit) {
-        Http1Forwarder forwarder = new Http1Forwarder(caller, router, nextRequestLimit);
-        caller.attach(forwarder.new Encoder(), new HttpRequestDecoder(Http1Syntax.decoderConfig()), forwarder);
-        caller.setDeadline(nextRequestLimit, caller::finish);
+    static void serve(Tunnel tunnel, Router router, Duration nextRequestLimit) {
+        Http1Forwarder forwarder = new Http1Forwarder(tunnel, router, nextRequestLimit);
+        tunnel.attach(forwarder.new Encoder(), new HttpRequestDecoder(Http1Syntax.decoderConfig()), forwarder);
+        tunnel.setDeadline(nextRequestLimit, tunnel::finish);
     }
 
     @Override
@@ -57,7 +65,7 @@ public final class Http1Forwarder extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext ctx) {
-        if (!caller.isWritable()) {
+        if (!tunnel.isWritable()) {
             return;
         }
         if (exchange == null) {
@@ -72,6 +80,9 @@ public final class Http1Forwarder extends ChannelInboundHandlerAdapter {
         if (event instanceof ChannelInputShutdownEvent) {
             callerEnded = true;
             onProgress();
+        } else if (event instanceof Draining) {
+            draining = true;
+            onProgress();
         } else {
             ctx.fireUserEventTriggered(event);
         }
@@ -84,15 +95,70 @@ public final class Http1Forwarder extends ChannelInboundHandlerAdapter {
             ReferenceCountUtil.release(backlog.removeFirst());
         }
         if (exchange != null) {
-            exchange.abandonOrigin();
+            exchange.abandon();
         }
     }
 
-    private void onProgress() {
+    @Override
+    public boolean speaksHttp2() {
+        return false;
+    }
+
+    @Override
+    public boolean isOpen() {
+        return !stopped && tunnel.isOpen();
+    }
+
+    @Override
+    public boolean isWritable() {
+        return tunnel.isWritable();
+    }
+
+    @Override
+    public void write(HttpObject part) {
+        if (part instanceof HttpResponse head && exchange != null) {
+            if (!Http1Syntax.isInterim(head)) {
+                frame(head, exchange);
+            } else if (!http11) {
+                // An HTTP/1.0 caller would take it for the final response.
+                return;
+            }
+        }
+        tunnel.write(part);
+    }
+
+    @Override
+    public void flush() {
+        tunnel.flush();
+    }
+
+    @Override
+    public void reset() {
+        tunnel.reset();
+    }
+
+    @Override
+    public void onProgress() {
         if (!advancing) {
             advance();
             flushToOrigin();
         }
+    }
+
+    private void frame(HttpResponse head, Exchange current) {
+        if (!http11) {
+            head.headers().remove(HttpHeaderNames.TRANSFER_ENCODING);
+        }
+        if (head instanceof FullHttpResponse whole && Http1Syntax.endsWithClose(current.head(), head)) {
+            HttpUtil.setContentLength(head, whole.content().readableBytes());
+        }
+        // After an early answer the caller may or may not send the rest of its body.
+        keepsAlive = keepsAlive
+                && !draining
+                && !current.isBroken()
+                && !Http1Syntax.endsWithClose(current.head(), head)
+                && (current.hasRequestEnded() || !Http1Syntax.hasBody(current.head()));
+        HttpUtil.setKeepAlive(head, keepsAlive);
     }
 
     private void flushToOrigin() {
@@ -104,28 +170,34 @@ public final class Http1Forwarder extends ChannelInboundHandlerAdapter {
     private void advance() {
         advancing = true;
         boolean moved = true;
-        while (moved && !stopped && caller.isOpen()) {
+        while (moved && isOpen()) {
             moved = exchange == null ? beginExchange() : continueExchange(exchange);
         }
         advancing = false;
+        if (stopped) {
+            return;
+        }
         if (backlog.isEmpty()) {
-            caller.resume();
+            tunnel.resume();
         } else {
-            caller.pause();
+            tunnel.pause();
         }
     }
 
     private boolean beginExchange() {
-        if (backlog.isEmpty() && callerEnded) {
-            caller.finish();
+        // A client retries on a kept connection that closes, but not on a new one, so a drain spares the first request.
+        if (backlog.isEmpty() && (callerEnded || (draining && keepsAlive))) {
+            tunnel.finish();
         }
         // A caller that sends requests but reads no answers must not make the answers pile up here.
-        if (backlog.isEmpty() || !caller.isWritable()) {
+        if (backlog.isEmpty() || !tunnel.isWritable()) {
             return false;
         }
-        caller.cancelDeadline();
+        tunnel.cancelDeadline();
         HttpRequest head = (HttpRequest) backlog.removeFirst();
-        exchange = new Exchange(caller, head, this::onProgress);
+        http11 = head.protocolVersion().equals(HttpVersion.HTTP_1_1);
+        keepsAlive = http11 && HttpUtil.isKeepAlive(head);
+        exchange = new Exchange(this, head);
         exchange.start(router);
         // Only the decoder's stand-in for an unreadable head holds a buffer, and that one is never forwarded.
         ReferenceCountUtil.release(head);
@@ -133,29 +205,28 @@ public final class Http1Forwarder extends ChannelInboundHandlerAdapter {
     }
 
     private boolean continueExchange(Exchange current) {
-        if (current.isDone()) {
+        if (current.isAnswered() && (!keepsAlive || current.isBroken())) {
             exchange = null;
-            if (current.keepsCaller()) {
-                caller.setDeadline(nextRequestLimit, caller::finish);
-            } else {
-                caller.finish();
-            }
-            return true;
-        }
-        if (!backlog.isEmpty() && current.wantsBody()) {
+            tunnel.finish();
+        } else if (current.isAnswered() && current.hasRequestEnded()) {
+            exchange = null;
+            tunnel.setDeadline(nextRequestLimit, tunnel::finish);
+        } else if (!backlog.isEmpty() && current.wantsBody()) {
             current.onRequestPart((HttpContent) backlog.removeFirst());
-            return true;
-        }
-        if (backlog.isEmpty() && callerEnded) {
+        } else if (backlog.isEmpty() && callerEnded) {
             current.onCallerEnded();
+            return current.isAnswered();
+        } else {
+            return false;
         }
-        return current.isDone();
+        return true;
     }
 
     private final class Encoder extends HttpResponseEncoder {
         @Override
         protected boolean isContentAlwaysEmpty(HttpResponse response) {
-            return (exchange != null && exchange.isHead()) || super.isContentAlwaysEmpty(response);
+            return (exchange != null && exchange.head().method().equals(HttpMethod.HEAD))
+                    || super.isContentAlwaysEmpty(response);
         }
     }
 }

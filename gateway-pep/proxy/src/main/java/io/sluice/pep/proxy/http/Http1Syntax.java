@@ -10,11 +10,16 @@ import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMessage;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpStatusClass;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.sluice.pep.proxy.http2.Http2Session;
 import java.util.List;
 
 /**
@@ -23,7 +28,7 @@ import java.util.List;
  */
 public final class Http1Syntax {
     private static final int MAX_LINE_BYTES = 16 * 1024;
-    private static final int MAX_HEADER_BYTES = 64 * 1024;
+    private static final int MAX_HEADER_BYTES = Http2Session.MAX_HEADER_BYTES;
 
     /** The largest read from a socket, so that a body is never split further. */
     private static final int MAX_PIECE_BYTES = 64 * 1024;
@@ -42,6 +47,9 @@ public final class Http1Syntax {
     /** Refuses a request head that did not decode, or whose body could be delimited in more than one way. */
     public static void check(HttpRequest head) throws RefusedException {
         Throwable fault = head.decoderResult().cause();
+        if (fault instanceof RefusedException refusal) {
+            throw refusal;
+        }
         if (fault instanceof TooLongHttpLineException) {
             throw new RefusedException(REQUEST_URI_TOO_LONG, "the request line is over " + MAX_LINE_BYTES + " bytes");
         }
@@ -56,6 +64,20 @@ public final class Http1Syntax {
 
     public static boolean hasBody(HttpRequest head) {
         return head.headers().contains(TRANSFER_ENCODING) || HttpUtil.getContentLength(head, 0L) > 0;
+    }
+
+    static boolean isInterim(HttpResponse head) {
+        return head.status().codeClass() == HttpStatusClass.INFORMATIONAL;
+    }
+
+    /** Whether only the end of the connection can show where this response's body ends. */
+    static boolean endsWithClose(HttpRequest request, HttpResponse head) {
+        int status = head.status().code();
+        return !request.method().equals(HttpMethod.HEAD)
+                && status != HttpResponseStatus.NO_CONTENT.code()
+                && status != HttpResponseStatus.NOT_MODIFIED.code()
+                && !HttpUtil.isContentLengthSet(head)
+                && !HttpUtil.isTransferEncodingChunked(head);
     }
 
     static boolean isSound(HttpMessage head) {

@@ -24,7 +24,7 @@ public class RefusedException extends Exception {
         this.status = status.code();
     }
 
-    final FullHttpResponse toResponse() {
+    public final FullHttpResponse toResponse() {
         FullHttpResponse response = new DefaultFullHttpResponse(
                 HttpVersion.HTTP_1_1,
                 HttpResponseStatus.valueOf(status),

@@ -1,18 +1,26 @@
 package io.sluice.pep.proxy.http;
 
 import io.netty.handler.codec.http.HttpRequest;
-import io.netty.util.concurrent.Future;
 
 /** Decides where each request goes. Called on the event loop of the tunnel that carried the request. */
 public interface Router {
     /**
-     * Yields an {@linkplain OriginConnection#isIdle idle} connection on the same event loop, or fails with a {@link
-     * RefusedException}. The router owns the connection, and closes it when it has no more use for it.
+     * The router and its route may change the headers of {@code head}.
      *
      * @param authority the request's only Host header, unvalidated, and empty if there is none
+     * @param http2 whether the caller speaks HTTP/2
      */
-    Future<OriginConnection> route(HttpRequest head, String authority);
+    Route route(HttpRequest head, String authority, boolean http2) throws RefusedException;
 
     /** Reports a request that was refused for its form, and so never routed. */
-    void onMalformed();
+    void onMalformed(RefusedException refusal);
+
+    /**
+     * Admits one of the many requests that an HTTP/2 caller may have under way, each with buffers of its own. A refusal
+     * is reported to {@link #onMalformed}.
+     */
+    default void onStreamOpened() throws RefusedException {}
+
+    /** Follows each stream that was admitted, once nothing of it is left. */
+    default void onStreamClosed() {}
 }

@@ -1,14 +1,10 @@
 package io.sluice.pep.proxy.listener;
 
-import static io.netty.handler.codec.http.HttpResponseStatus.BAD_REQUEST;
-import static io.netty.handler.codec.http.HttpResponseStatus.METHOD_NOT_ALLOWED;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import com.google.common.net.HostAndPort;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.sluice.pep.proxy.http.Http1Syntax;
@@ -23,16 +19,17 @@ public final class Http1Connect extends SimpleChannelInboundHandler<HttpRequest>
 
     private final Tunnel tunnel;
     private final Consumer<ConnectRequest> onRequest;
-    private final Runnable onMalformed;
+    private final Consumer<RefusedException> onMalformed;
 
-    private Http1Connect(Tunnel tunnel, Consumer<ConnectRequest> onRequest, Runnable onMalformed) {
+    private Http1Connect(Tunnel tunnel, Consumer<ConnectRequest> onRequest, Consumer<RefusedException> onMalformed) {
         this.tunnel = tunnel;
         this.onRequest = onRequest;
         this.onMalformed = onMalformed;
     }
 
     /** Anything but a CONNECT is refused here, and a peer that takes longer than {@code limit} is closed on. */
-    public static void read(Tunnel tunnel, Duration limit, Consumer<ConnectRequest> onRequest, Runnable onMalformed) {
+    public static void read(
+            Tunnel tunnel, Duration limit, Consumer<ConnectRequest> onRequest, Consumer<RefusedException> onMalformed) {
         tunnel.attach(
                 new HttpRequestDecoder(Http1Syntax.decoderConfig()), new Http1Connect(tunnel, onRequest, onMalformed));
         tunnel.setDeadline(limit, tunnel::finish);
@@ -45,34 +42,11 @@ public final class Http1Connect extends SimpleChannelInboundHandler<HttpRequest>
         }
         tunnel.detach();
         try {
-            onRequest.accept(new Request(tunnel, targetPort(head)));
+            onRequest.accept(new Request(tunnel, ConnectTarget.port(head)));
         } catch (RefusedException refusal) {
-            onMalformed.run();
+            onMalformed.accept(refusal);
             refusal.sendAndFinish(tunnel);
         }
-    }
-
-    private static int targetPort(HttpRequest head) throws RefusedException {
-        Http1Syntax.check(head);
-        if (!head.method().equals(HttpMethod.CONNECT)) {
-            throw new RefusedException(METHOD_NOT_ALLOWED, "only CONNECT is served here");
-        }
-        if (Http1Syntax.hasBody(head)) {
-            throw new RefusedException(BAD_REQUEST, "a CONNECT cannot have a body");
-        }
-        try {
-            HostAndPort target = HostAndPort.fromString(head.uri());
-            if (target.getHost().isEmpty() || target.getPortOrDefault(0) == 0) {
-                throw badTarget();
-            }
-            return target.getPort();
-        } catch (IllegalArgumentException e) {
-            throw badTarget();
-        }
-    }
-
-    private static RefusedException badTarget() {
-        return new RefusedException(BAD_REQUEST, "the target of a CONNECT must be host:port");
     }
 
     private record Request(Tunnel tunnel, int port) implements ConnectRequest {

@@ -1,5 +1,6 @@
 package io.sluice.pep.proxy.listener;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
@@ -13,6 +14,7 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.sluice.pep.proxy.tunnel.Draining;
 import io.sluice.pep.proxy.tunnel.SocketTunnel;
 import io.sluice.pep.proxy.tunnel.TlsHalfClose;
 import io.sluice.pep.proxy.tunnel.Transport;
@@ -24,6 +26,8 @@ import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,7 +43,7 @@ public final class TlsListener implements AutoCloseable {
          */
         boolean onConnection(Tunnel tunnel, List<X509Certificate> peerChain);
 
-        void onHandshakeFailure();
+        void onHandshakeFailure(Throwable cause);
 
         /** The oldest pending connection was closed to make room for a new one. */
         void onCrowdedOut();
@@ -54,9 +58,13 @@ public final class TlsListener implements AutoCloseable {
 
     private static final Logger log = LoggerFactory.getLogger(TlsListener.class);
 
-    private final Channel server;
+    private static final Duration DRAIN_INTERVAL = Duration.ofMillis(100);
 
-    private TlsListener(Channel server) {
+    private final Channel server;
+    private final Set<Channel> accepted;
+
+    private TlsListener(Channel server, Set<Channel> accepted) {
+        this.accepted = accepted;
         this.server = server;
     }
 
@@ -68,6 +76,7 @@ public final class TlsListener implements AutoCloseable {
     public static TlsListener bind(
             InetSocketAddress address, EventLoopGroup loops, SslContext context, Limits limits, Acceptor acceptor) {
         Newcomers<Handshake> pending = new Newcomers<>(limits.pending());
+        Set<Channel> accepted = ConcurrentHashMap.newKeySet();
         ChannelFactory<ServerChannel> sockets = Transport::newServerSocket;
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
@@ -75,6 +84,8 @@ public final class TlsListener implements AutoCloseable {
                 .childHandler(new ChannelInitializer<SocketChannel>() {
                     @Override
                     protected void initChannel(SocketChannel socket) {
+                        accepted.add(socket);
+                        socket.closeFuture().addListener(closed -> accepted.remove(socket));
                         SslHandler tls = context.newHandler(socket.alloc());
                         tls.setHandshakeTimeoutMillis(limits.handshake().toMillis());
                         TlsHalfClose.install(socket, tls);
@@ -88,7 +99,7 @@ public final class TlsListener implements AutoCloseable {
                     + bound.cause().getMessage();
             throw new UncheckedIOException(message, new IOException(bound.cause()));
         }
-        return new TlsListener(bound.channel());
+        return new TlsListener(bound.channel(), accepted);
     }
 
     public InetSocketAddress address() {
@@ -97,6 +108,17 @@ public final class TlsListener implements AutoCloseable {
 
     public boolean isListening() {
         return server.isActive();
+    }
+
+    /** Stops accepting, asks each connection to close once its work is done, and waits for that up to {@code limit}. */
+    public void drain(Duration limit) {
+        close();
+        long deadline = System.nanoTime() + limit.toNanos();
+        while (!accepted.isEmpty() && System.nanoTime() - deadline < 0) {
+            // Said again and again, for the stages that were not there to hear it the time before.
+            accepted.forEach(socket -> socket.pipeline().fireUserEventTriggered(Draining.EVENT));
+            Uninterruptibles.sleepUninterruptibly(DRAIN_INTERVAL);
+        }
     }
 
     /** Stops accepting. Connections already accepted carry on. */
@@ -154,7 +176,7 @@ public final class TlsListener implements AutoCloseable {
             }
             if (!handshake.isSuccess()) {
                 if (!crowdedOut) {
-                    acceptor.onHandshakeFailure();
+                    acceptor.onHandshakeFailure(handshake.cause());
                 }
                 return;
             }

@@ -6,6 +6,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.util.ReferenceCountUtil;
 import java.util.ArrayDeque;
+import java.util.List;
 
 /**
  * Holds a tunnel's input, and the end of that input, while the handlers behind it are not ready. Confined to the
@@ -66,6 +67,14 @@ final class InputGate extends ChannelInboundHandlerAdapter {
         } else {
             held.addFirst(message);
         }
+    }
+
+    /** Sends what is held through the handlers after {@code origin}, which were not there when it first came. */
+    void reread(ChannelHandlerContext origin) {
+        List<Object> messages = List.copyOf(held);
+        held.clear();
+        messages.forEach(origin::fireChannelRead);
+        origin.fireChannelReadComplete();
     }
 
     /** Unless the end of input has come already, distrusts it: {@code onCutShort} will run in its place. */

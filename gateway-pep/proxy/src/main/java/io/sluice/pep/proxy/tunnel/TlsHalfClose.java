@@ -1,10 +1,12 @@
 package io.sluice.pep.proxy.tunnel;
 
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.ReferenceCountedOpenSslEngine;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.handler.ssl.SslHandler;
@@ -13,18 +15,18 @@ import io.netty.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes close_notify end one direction of a TLS connection, as a FIN does in TCP. Confined to the socket's event loop.
+ * Makes close_notify end one direction of a TLS connection, as a FIN does in TCP. Confined to the channel's event loop.
  *
  * <p>The JDK's engine does so under TLS 1.3 only: under TLS 1.2 it answers the peer's close_notify with its own.
  */
 public final class TlsHalfClose extends ChannelInboundHandlerAdapter {
-    private final SocketChannel socket;
+    private final Channel channel;
     private final SslHandler tls;
     private final @Nullable BoringSslShutdown boringSsl;
     private boolean inputEnded;
 
-    private TlsHalfClose(SocketChannel socket, SslHandler tls) {
-        this.socket = socket;
+    TlsHalfClose(Channel channel, SslHandler tls) {
+        this.channel = channel;
         this.tls = tls;
         this.boringSsl =
                 tls.engine() instanceof ReferenceCountedOpenSslEngine engine ? new BoringSslShutdown(engine) : null;
@@ -35,12 +37,16 @@ public final class TlsHalfClose extends ChannelInboundHandlerAdapter {
         socket.pipeline().addLast(tls, new TlsHalfClose(socket, tls));
     }
 
+    boolean agreedOnHttp2() {
+        return ApplicationProtocolNames.HTTP_2.equals(tls.applicationProtocol());
+    }
+
     Future<?> sendCloseNotify() {
         if (boringSsl == null) {
             return tls.closeOutbound();
         }
         boringSsl.queueCloseNotify();
-        return socket.pipeline().context(this).writeAndFlush(Unpooled.EMPTY_BUFFER);
+        return channel.pipeline().context(this).writeAndFlush(Unpooled.EMPTY_BUFFER);
     }
 
     @Override
@@ -61,12 +67,12 @@ public final class TlsHalfClose extends ChannelInboundHandlerAdapter {
     }
 
     private void endInput(ChannelHandlerContext ctx) {
-        if (inputEnded || !socket.isOpen()) {
+        if (inputEnded || !channel.isOpen()) {
             return;
         }
         inputEnded = true;
         // The engine takes nothing after close_notify, so further bytes would pile up in front of it.
-        ctx.pipeline().addFirst(new ChannelInboundHandlerAdapter() {
+        ctx.pipeline().addBefore(ctx.pipeline().context(tls).name(), null, new ChannelInboundHandlerAdapter() {
             @Override
             public void channelRead(ChannelHandlerContext first, Object message) {
                 ReferenceCountUtil.release(message);

@@ -12,6 +12,7 @@ import io.netty.channel.EventLoop;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.ChannelOutputShutdownEvent;
 import io.netty.channel.socket.ChannelOutputShutdownException;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.netty.util.ReferenceCountUtil;
@@ -66,6 +67,7 @@ public abstract class Tunnel {
     private boolean outputEnded;
     private boolean failed;
     private @Nullable Duration peerEndLimit;
+    private @Nullable TlsHalfClose innerTls;
 
     /** Starts with input held. The tunnel is reset once no byte has moved either way for {@code idleLimit}. */
     protected Tunnel(Channel channel, Duration idleLimit) {
@@ -113,6 +115,36 @@ public abstract class Tunnel {
      */
     public final void awaitPeerOnFinish(Duration limit) {
         peerEndLimit = limit;
+    }
+
+    /** Whether the innermost TLS handshake chose HTTP/2. */
+    public final boolean agreedOnHttp2() {
+        TlsHalfClose tls = innerTls != null ? innerTls : channel.pipeline().get(TlsHalfClose.class);
+        return tls != null && tls.agreedOnHttp2();
+    }
+
+    /**
+     * Runs a TLS handshake in place of the current stage, starting from whatever that left unread. Later stages read
+     * and write through it. The tunnel is reset if the handshake fails, outlasts {@code limit} or is cancelled.
+     */
+    public final Future<Tunnel> startTls(SslHandler tls, Duration limit) {
+        detach();
+        TlsHandshake handshake = new TlsHandshake(this);
+        tls.setHandshakeTimeoutMillis(limit.toMillis());
+        // In a task of its own, because a decoder that is still running gives up its bytes only when it returns.
+        eventLoop().execute(() -> {
+            if (!isOpen()) {
+                ReferenceCountUtil.release(tls.engine());
+                return;
+            }
+            ChannelHandlerContext beneath = channel.pipeline().context(IdleStateHandler.class);
+            String gateName = channel.pipeline().context(gate).name();
+            innerTls = new TlsHalfClose(channel, tls);
+            attach(handshake);
+            channel.pipeline().addBefore(gateName, null, tls).addBefore(gateName, null, innerTls);
+            gate.reread(beneath);
+        });
+        return handshake.outcome();
     }
 
     /** Replaces the current stage, and lets input flow to the new one. */
@@ -190,13 +222,7 @@ public abstract class Tunnel {
             return;
         }
         outputEnding = true;
-        channel.pipeline().context(gate).writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> {
-            if (!sent.isSuccess()) {
-                onWriteFailure(sent.cause());
-            } else if (isOpen()) {
-                sendEndOfOutput().addListener(this::onOutputEnded);
-            }
-        });
+        afterSending(channel.pipeline().context(gate).writeAndFlush(Unpooled.EMPTY_BUFFER), this::endTlsAndOutput);
     }
 
     /** Sends what has been written, ignores further input, and closes cleanly. */
@@ -229,11 +255,26 @@ public abstract class Tunnel {
         return !outputEnding && !failed && isOpen();
     }
 
-    private void onOutputEnded(Future<?> sent) {
-        if (!sent.isSuccess()) {
-            onWriteFailure(sent.cause());
-            return;
+    private void endTlsAndOutput() {
+        Runnable endBeneath = () -> afterSending(sendEndOfOutput(), this::onOutputEnded);
+        if (innerTls == null) {
+            endBeneath.run();
+        } else {
+            afterSending(innerTls.sendCloseNotify(), endBeneath);
         }
+    }
+
+    private void afterSending(Future<?> write, Runnable next) {
+        write.addListener(sent -> {
+            if (!sent.isSuccess()) {
+                onWriteFailure(sent.cause());
+            } else if (isOpen()) {
+                next.run();
+            }
+        });
+    }
+
+    private void onOutputEnded() {
         outputEnded = true;
         closeIfBothEnded();
         if (finishing) {

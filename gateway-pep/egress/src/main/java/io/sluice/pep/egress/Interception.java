@@ -1,0 +1,55 @@
+package io.sluice.pep.egress;
+
+import com.google.common.base.Throwables;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.EventLoop;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.concurrent.Future;
+import io.sluice.api.InvalidInputException;
+import io.sluice.api.rule.Host;
+import io.sluice.pep.egress.intercept.Interceptor;
+import io.sluice.pep.egress.intercept.OriginTls;
+import io.sluice.pep.proxy.tunnel.Steps;
+import io.sluice.pep.proxy.tunnel.Tunnel;
+import java.time.Duration;
+
+/** The two halves of intercepting TLS: standing in for the origin, and reaching the real one. */
+record Interception(Interceptor leaves, OriginTls origins) {
+    /** Completes the handshake whose ClientHello the tunnel holds. Fails with a {@link DeniedException}. */
+    Future<Tunnel> impersonate(Host serverName, Tunnel actorSide, Duration limit) {
+        EventLoop loop = actorSide.eventLoop();
+        Future<SslContext> leaf = leaves.contextFor(loop, serverName);
+        Future<Tunnel> handshake = Steps.then(
+                loop,
+                leaf,
+                context -> actorSide.startTls(context.newHandler(ByteBufAllocator.DEFAULT), limit),
+                Tunnel::reset);
+        return Steps.explain(
+                loop,
+                handshake,
+                cause -> new DeniedException(
+                        Denial.INTERCEPTION_FAILED,
+                        (leaf.isSuccess() ? "no TLS handshake with the Actor: " : "no certificate: ")
+                                + describe(cause)),
+                Tunnel::reset);
+    }
+
+    /** Starts TLS on a connection to an origin, and verifies it. Fails with a {@link DeniedException}. */
+    Future<Tunnel> secure(Tunnel origin, Destination destination, Duration limit) {
+        SslHandler tls = origins.newHandler(
+                ByteBufAllocator.DEFAULT, destination.host(), destination.port(), destination.http2());
+        return Steps.explain(
+                origin.eventLoop(),
+                origin.startTls(tls, limit),
+                cause -> new DeniedException(
+                        Denial.UNTRUSTED_ORIGIN, "no verified TLS to " + destination.host() + ": " + describe(cause)),
+                Tunnel::reset);
+    }
+
+    /** The message can hold names from a peer's certificate. */
+    static String describe(Throwable handshakeFailure) {
+        String message = Throwables.getRootCause(handshakeFailure).getMessage();
+        return message == null ? "the connection closed" : InvalidInputException.quote(message);
+    }
+}

@@ -1,0 +1,23 @@
+package io.sluice.pep.proxy.http;
+
+import io.netty.handler.codec.http.HttpObject;
+
+/** The side of an exchange that sent the request. It frames the response for its own HTTP version. */
+interface Caller {
+    boolean speaksHttp2();
+
+    boolean isOpen();
+
+    boolean isWritable();
+
+    /** Takes the parts of a response as {@link OriginStream.Listener#onResponsePart} describes them. */
+    void write(HttpObject part);
+
+    void flush();
+
+    /** Breaks a response off, so that it cannot pass for a whole one. */
+    void reset();
+
+    /** The exchange may have been answered, or changed its mind about wanting more of the body. */
+    void onProgress();
+}

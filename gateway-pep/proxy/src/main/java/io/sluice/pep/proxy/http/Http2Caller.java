@@ -1,0 +1,131 @@
+package io.sluice.pep.proxy.http;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.handler.codec.DecoderResult;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2Headers;
+import io.sluice.pep.proxy.http2.Stream;
+
+/** The exchange on one stream that a caller opened. Confined to the stream's event loop. */
+final class Http2Caller implements Caller, Stream.Listener {
+    private final Stream stream;
+    private final Exchange exchange;
+    private boolean endAwaitsOrigin;
+
+    private Http2Caller(Stream stream, HttpRequest head, boolean end) {
+        this.stream = stream;
+        this.exchange = new Exchange(this, head);
+        this.endAwaitsOrigin = end;
+    }
+
+    static void serve(Stream stream, Http2Headers headers, boolean end, Router router) {
+        HttpRequest head = Http2Messages.toRequest(headers, end);
+        try {
+            router.onStreamOpened();
+            stream.whenClosed(router::onStreamClosed);
+        } catch (RefusedException refusal) {
+            head.setDecoderResult(DecoderResult.failure(refusal));
+        }
+        Http2Caller caller = new Http2Caller(stream, head, end);
+        stream.listen(caller);
+        caller.exchange.start(router);
+    }
+
+    @Override
+    public boolean speaksHttp2() {
+        return true;
+    }
+
+    @Override
+    public boolean isOpen() {
+        return stream.isOpen();
+    }
+
+    @Override
+    public boolean isWritable() {
+        return stream.isWritable();
+    }
+
+    @Override
+    public void write(HttpObject part) {
+        if (!(part instanceof HttpResponse head)) {
+            Http2Messages.write((HttpContent) part, stream);
+        } else if (!(part instanceof FullHttpResponse whole) || Http1Syntax.isInterim(head)) {
+            stream.write(Http2Messages.fromResponse(head), false);
+        } else {
+            // gRPC reads its status from a lone frame of headers only if that frame ends the stream.
+            boolean bodiless =
+                    !whole.content().isReadable() || exchange.head().method().equals(HttpMethod.HEAD);
+            stream.write(Http2Messages.fromResponse(head), bodiless);
+            stream.write(whole.content(), true);
+        }
+    }
+
+    @Override
+    public void flush() {
+        stream.flush();
+    }
+
+    @Override
+    public void reset() {
+        stream.reset(Http2Error.INTERNAL_ERROR);
+    }
+
+    @Override
+    public void onProgress() {
+        if (exchange.isAnswered()) {
+            stream.finish();
+            return;
+        }
+        if (exchange.wantsBody()) {
+            if (endAwaitsOrigin) {
+                endAwaitsOrigin = false;
+                exchange.onRequestPart(LastHttpContent.EMPTY_LAST_CONTENT);
+            }
+            stream.resume();
+        } else {
+            stream.pause();
+        }
+        exchange.flushToOrigin();
+    }
+
+    @Override
+    public void onHeaders(Http2Headers trailers, boolean end) {
+        forward(Http2Messages.toTrailers(trailers));
+    }
+
+    @Override
+    public void onData(ByteBuf data, boolean end) {
+        forward(Http2Messages.toPart(data, end));
+    }
+
+    @Override
+    public void onReadComplete() {
+        exchange.flushToOrigin();
+    }
+
+    @Override
+    public void onWritable() {
+        exchange.onCallerWritable();
+    }
+
+    @Override
+    public void onBreak(Stream.Break how) {
+        stream.reset(Http2Error.CANCEL);
+        exchange.abandon();
+    }
+
+    private void forward(HttpContent part) {
+        exchange.onRequestPart(part);
+        if (!exchange.wantsBody()) {
+            stream.pause();
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.sluice.pep.proxy.tunnel;
+
+import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Chains steps that complete on one event loop, and that can be cancelled, which Netty's futures leave to the caller. */
+public final class Steps {
+    private Steps() {}
+
+    /**
+     * Starts {@code next} with the result of {@code first}. Cancelling the whole cancels the step under way.
+     *
+     * @param discard disposes of a result that came too late to be cancelled
+     */
+    public static <A, B> Future<B> then(
+            EventLoop loop, Future<A> first, Function<A, Future<B>> next, Consumer<B> discard) {
+        if (first.isSuccess()) {
+            return next.apply(first.getNow());
+        }
+        Promise<B> whole = loop.newPromise();
+        whole.addListener(ended -> first.cancel(false));
+        first.addListener(ended -> {
+            if (first.isSuccess()) {
+                follow(next.apply(first.getNow()), whole, discard);
+            } else {
+                whole.tryFailure(first.cause());
+            }
+        });
+        return whole;
+    }
+
+    /** Completes {@code whole} as {@code step} does, and cancels the step if the whole is cancelled. */
+    public static <T> void follow(Future<T> step, Promise<T> whole, Consumer<T> discard) {
+        whole.addListener(ended -> step.cancel(false));
+        step.addListener(ended -> {
+            if (!step.isSuccess()) {
+                whole.tryFailure(step.cause());
+            } else if (!whole.trySuccess(step.getNow())) {
+                discard.accept(step.getNow());
+            }
+        });
+    }
+
+    /** Replaces the cause of a failure. */
+    public static <T> Future<T> explain(
+            EventLoop loop, Future<T> step, Function<Throwable, Throwable> explanation, Consumer<T> discard) {
+        Promise<T> whole = loop.newPromise();
+        step.addListener(ended -> {
+            if (!step.isSuccess() && !whole.isDone()) {
+                whole.setFailure(explanation.apply(step.cause()));
+            }
+        });
+        follow(step, whole, discard);
+        return whole;
+    }
+}
