@@ -67,7 +67,8 @@ final class Cluster {
                     .map(edge -> network.connect(gateway, edge, role(edge).address()))
                     .toList();
             String bound = "--max-staleness=" + boundMillis.applyAsLong(gateway) / 1000 + "s";
-            roles.put(gateway, deployment.startEgress(edges, bound));
+            // The tunnels here never end, so a drain always takes its whole limit.
+            roles.put(gateway, deployment.startEgress(edges, bound, "--drain-timeout=1s"));
         }
         roles.forEach((node, role) -> programs.put(node, role.program()));
         lifetime.own(this::end);

@@ -1,6 +1,7 @@
 package io.sluice.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,12 +10,16 @@ import com.google.common.net.HostAndPort;
 import io.sluice.cli.demo.ActorClient;
 import io.sluice.cli.demo.Download;
 import io.sluice.cli.dev.DevFolder;
+import io.sluice.cli.dev.DevPki;
 import io.sluice.cli.dev.SampleOrigin;
 import io.sluice.harness.AdminPort;
 import io.sluice.harness.FreePorts;
 import io.sluice.harness.Outcome;
 import io.sluice.harness.Program;
+import io.sluice.tls.CertificateAuthority;
+import io.sluice.tls.Credential;
 import io.sluice.tls.MutualTls;
+import io.sluice.tls.Pem;
 import io.sluice.topics.Topics;
 import java.io.IOException;
 import java.net.Socket;
@@ -27,6 +32,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import javax.net.ssl.SSLHandshakeException;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -95,6 +101,42 @@ class DevStackTest {
         assertThat(download.cutAtNanos()).succeedsWithin(Duration.ofSeconds(30));
         assertGreeted(client);
         assertThat(sluice("get", "test/steady").succeeded()).contains("extra.test", SampleOrigin.HOST);
+    }
+
+    @Test
+    void anHttpsRuleIsInterceptedUnderARootOfItsOwnAndAudited() throws Exception {
+        ActorClient trustingTheStack = runningActor("test/intercepted");
+        Path https = Files.writeString(
+                dir.resolve("https.yaml"),
+                "rules: [{https: {hostnames: [%s], ports: {numbers: [%s]}}}]"
+                        .formatted(SampleOrigin.HOST, origin().getPort()));
+        sluice("policy", "set", "test/intercepted", "-f", https.toString()).succeeded();
+        String root = Files.readString(folder.root().resolve("pki/intercept-ca.pem"));
+        Path bothRoots = Files.writeString(dir.resolve("both.pem"), Files.readString(folder.roots()) + root);
+
+        assertGreeted(
+                new ActorClient(folder.endpoint("egress"), MutualTls.load(bundle("test/intercepted"), bothRoots)));
+
+        assertThatThrownBy(() -> assertGreeted(trustingTheStack)).isInstanceOf(SSLHandshakeException.class);
+        assertThat(root).containsOnlyOnce("BEGIN").contains("BEGIN CERTIFICATE");
+        String line = "\"stage\":\"http\",\"outcome\":\"allowed\",\"actor\":\"test/intercepted\"";
+        dev.awaitUntil(
+                () -> Files.readString(folder.root().resolve("audit.log")).contains(line));
+    }
+
+    @Test
+    void aFolderWithoutAnInterceptionCaGainsOneAndKeepsIt() {
+        DevFolder older = new DevFolder(dir.resolve("older"));
+        Credential identity = CertificateAuthority.create("older").credential();
+        identity.write(older.authority());
+
+        DevPki upgraded = new DevPki(older);
+        DevPki restarted = new DevPki(older);
+
+        assertThat(Pem.readCertificates(older.roots())).isEqualTo(identity.chain());
+        assertThat(Pem.readCertificates(older.interceptionRoot()))
+                .isEqualTo(upgraded.interception().credential().chain())
+                .isEqualTo(restarted.interception().credential().chain());
     }
 
     @Test

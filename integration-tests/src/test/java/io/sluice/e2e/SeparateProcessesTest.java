@@ -17,6 +17,7 @@ import io.sluice.testing.TestKafka;
 import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.Topics;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,10 +30,14 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer.OrderAnnotation;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A resolver, an edge and a gateway, each started from the launcher as a process of its own. */
+@TestMethodOrder(OrderAnnotation.class)
 class SeparateProcessesTest {
     private static final Duration SOON = Duration.ofSeconds(30);
     private static final String LOOKUPS = "sluice_client_lookups_total";
@@ -53,7 +58,7 @@ class SeparateProcessesTest {
         sluice = new Deployment(dir, settings, 2, Program.QUICK_START);
         resolver = sluice.startResolver();
         edge = sluice.startEdge();
-        gateway = sluice.startEgress(List.of(edge.address()));
+        gateway = sluice.startEgress(List.of(edge.address()), "--drain-timeout=1h");
         Stream.of(resolver, edge, gateway).forEach(Role::awaitReady);
     }
 
@@ -66,7 +71,8 @@ class SeparateProcessesTest {
     void revocation() throws Exception {
         ScriptedActor actor = running("revoked");
         ActorClient client = sluice.client(gateway, actor.identity());
-        Download bystander = download(running("bystander"));
+        ScriptedActor other = running("bystander");
+        Download bystander = download(other);
 
         Download underFirstPolicy = new Download(sluice.hold(client));
         publish(actor.allow(sluice.origin().rules()));
@@ -78,6 +84,7 @@ class SeparateProcessesTest {
 
         assertForbidden(client);
         assertThat(bystander.cutAtNanos()).isNotDone();
+        publish(other.enter(ActorState.SUSPENDED));
     }
 
     @Test
@@ -154,6 +161,7 @@ class SeparateProcessesTest {
         assertThat(deletedDownload.cutAtNanos()).succeedsWithin(SOON);
         sluice.hold(sluice.client(gateway, running("after").identity())).close();
         assertThat(keptDownload.cutAtNanos()).isNotDone();
+        publish(kept.enter(ActorState.SUSPENDED));
     }
 
     @Test
@@ -163,6 +171,31 @@ class SeparateProcessesTest {
         assertThat(gateway.admin().get("/metrics")).contains("sluice_egress_");
         assertThat(Stream.of(resolver, edge, gateway).map(role -> role.admin().get("/healthz")))
                 .containsOnly("alive\n");
+    }
+
+    /** Last, because it ends the gateway. The other tests leave no tunnel open. */
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void afterSigtermTunnelsGoOnAndStayRevocableUntilTheLastEnds() throws Exception {
+        ScriptedActor revoked = running("draining");
+        Download revokedDownload = download(revoked);
+        ScriptedActor last = running("last");
+        Download lastDownload = download(last);
+
+        gateway.program().handle().destroy();
+
+        gateway.program().awaitUntil(() -> !gateway.admin().isReady());
+        assertThat(gateway.admin().get("/healthz")).isEqualTo("alive\n");
+        publish(revoked.enter(ActorState.SUSPENDED));
+        assertThat(revokedDownload.cutAtNanos()).succeedsWithin(SOON);
+        assertThatThrownBy(() -> download(last)).isInstanceOf(ConnectException.class);
+        assertThat(lastDownload.cutAtNanos()).isNotDone();
+
+        publish(last.enter(ActorState.SUSPENDED));
+        gateway.program().awaitExit();
+        assertThat(gateway.program().output())
+                .as("the audit log, on standard output")
+                .containsPattern("\"event\":\"cut\".*\"actor\":\"test/last\"");
     }
 
     private static ScriptedActor running(String name) throws InterruptedException {

@@ -27,6 +27,20 @@ public record DevFolder(Path root) {
         return root.resolve("pki/ca-key.pem");
     }
 
+    /** The certificate that an Actor must trust for the gateway to intercept its TLS. */
+    public Path interceptionRoot() {
+        return root.resolve("pki/intercept-ca.pem");
+    }
+
+    /** The interception CA's key and certificate. */
+    public Path interceptionAuthority() {
+        return root.resolve("pki/intercept-ca-key.pem");
+    }
+
+    public Path auditLog() {
+        return root.resolve("audit.log");
+    }
+
     /** A key and certificate that the stack's servers accept. */
     public Path clientCredential() {
         return root.resolve("pki/client.pem");

@@ -6,11 +6,12 @@ import io.sluice.tls.Credential;
 import io.sluice.tls.MutualTls;
 import io.sluice.tls.Pem;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.List;
 
-/** A dev stack's CA and client credential, made on its first start and kept in its folder. */
+/** A dev stack's two CAs and its client credential, each made when its folder is found to lack it. */
 public final class DevPki {
     /** The identity of the stack's own servers, which call one another. */
     public static final String STACK_ID = "spiffe://sluice.test/stack";
@@ -21,15 +22,12 @@ public final class DevPki {
     private static final Duration LIFETIME = Duration.ofDays(3650);
 
     private final CertificateAuthority authority;
+    private final CertificateAuthority interception;
 
     public DevPki(DevFolder folder) {
-        if (!Files.exists(folder.authority())) {
-            Credential created = CertificateAuthority.create("Sluice dev CA").credential();
-            created.write(folder.authority());
-        }
-        authority = CertificateAuthority.of(Credential.read(folder.authority()));
-        // Both follow from the CA, so deleting its key is enough to start afresh.
-        Pem.writeCertificates(folder.roots(), authority.credential().chain());
+        authority = keep("Sluice dev CA", folder.authority(), folder.roots());
+        // Apart from the other, or whatever name an Actor asked for would be vouched for to the stack's own clients.
+        interception = keep("Sluice dev interception CA", folder.interceptionAuthority(), folder.interceptionRoot());
         if (!Files.exists(folder.clientCredential()) || !issued(Credential.read(folder.clientCredential()))) {
             authority.issueService(CLIENT_ID, List.of(), LIFETIME).write(folder.clientCredential());
         }
@@ -37,6 +35,10 @@ public final class DevPki {
 
     public CertificateAuthority authority() {
         return authority;
+    }
+
+    public CertificateAuthority interception() {
+        return interception;
     }
 
     /** A new certificate for servers on loopback. */
@@ -56,6 +58,16 @@ public final class DevPki {
 
     static AllowList clients() {
         return AllowList.of(List.of(STACK_ID, CLIENT_ID));
+    }
+
+    /** The root follows from the bundle, so deleting the bundle is enough to start afresh. */
+    private static CertificateAuthority keep(String name, Path bundle, Path root) {
+        if (!Files.exists(bundle)) {
+            CertificateAuthority.create(name).credential().write(bundle);
+        }
+        CertificateAuthority kept = CertificateAuthority.of(Credential.read(bundle));
+        Pem.writeCertificates(root, kept.credential().chain());
+        return kept;
     }
 
     private boolean issued(Credential credential) {

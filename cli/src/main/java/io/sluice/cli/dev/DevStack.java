@@ -19,6 +19,8 @@ import io.sluice.pep.client.PolicyClient;
 import io.sluice.pep.client.control.ControlServer;
 import io.sluice.pep.egress.EgressConfig;
 import io.sluice.pep.egress.EgressGateway;
+import io.sluice.pep.egress.audit.AuditLog;
+import io.sluice.pep.egress.intercept.Interceptor;
 import io.sluice.resolver.Resolver;
 import io.sluice.resolver.ResolverConfig;
 import io.sluice.tls.MutualTls;
@@ -45,6 +47,7 @@ public record DevStack(DevFolder folder, DevPki pki, KafkaSettings kafka, Sample
     private static final int KAFKA_PORT = 7792;
     // More than one, so that what is developed here does not come to depend on a total order.
     private static final int PARTITIONS = 2;
+    private static final long MAX_AUDIT_BYTES = 16 << 20;
     private static final Duration START_LIMIT = Duration.ofMinutes(5);
     private static final Duration READINESS_POLL = Duration.ofMillis(20);
 
@@ -62,7 +65,16 @@ public record DevStack(DevFolder folder, DevPki pki, KafkaSettings kafka, Sample
         SampleOrigin origin = lifetime.own(
                 new SampleOrigin(ports.at(ORIGIN_HTTP_PORT), ports.at(ORIGIN_HTTPS_PORT), pki.originTls()));
         Files.writeString(folder.samplePolicy(), origin.policy());
+        Interceptor interceptor = lifetime.own(Interceptor.of(pki.interception()));
+        interceptor.bindTo(meters);
+        AuditLog audit = lifetime.own(gateway.audit()
+                .open(meters)
+                .orElseGet(() -> AuditLog.rotating(folder.auditLog(), MAX_AUDIT_BYTES, meters)));
         EgressConfig egressConfig = gateway.applyTo(EgressConfig.of(ports.at(EgressCommand.PORT), tls)
+                .withAudit(audit)
+                .withInterceptor(interceptor)
+                // The stack's own CA too, which vouches for the sample origin.
+                .withOriginTls(gateway.originTls(pki.authority().credential().chain()))
                 .withHost(SampleOrigin.HOST, origin.httpAddress().getAddress())
                 .withAllowedUpstream(origin.httpAddress())
                 .withAllowedUpstream(origin.httpsAddress()));

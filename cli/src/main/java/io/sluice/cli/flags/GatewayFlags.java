@@ -2,11 +2,15 @@ package io.sluice.cli.flags;
 
 import io.sluice.pep.client.ClientConfig;
 import io.sluice.pep.egress.EgressConfig;
+import io.sluice.pep.egress.intercept.OriginTls;
+import io.sluice.tls.Pem;
 import java.nio.file.Path;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** How an egress gateway behaves, alone or in {@code dev}. */
@@ -25,6 +29,16 @@ public final class GatewayFlags {
             defaultValue = "${env:SLUICE_ALLOW_UPSTREAM}",
             description = "An exception to the refusal of loopback and link-local origins. May be repeated.")
     private List<String> allowedUpstreams = new ArrayList<>();
+
+    @Option(
+            names = "--upstream-ca",
+            paramLabel = "FILE",
+            defaultValue = "${env:SLUICE_UPSTREAM_CA}",
+            description = "PEM roots that verify the origins of https rules, beside the JDK's own.")
+    private @Nullable Path upstreamRoots;
+
+    @Mixin
+    private AuditFlag audit = new AuditFlag();
 
     @Option(
             names = "--max-staleness",
@@ -74,6 +88,19 @@ public final class GatewayFlags {
             defaultValue = "${env:SLUICE_MAX_HANDSHAKES}",
             description = "How many TLS handshakes may be pending before the oldest is dropped (default: 4000).")
     private @Nullable Integer maxHandshakes;
+
+    public AuditFlag audit() {
+        return audit;
+    }
+
+    /** Trusts the JDK's roots, those of {@code --upstream-ca}, and {@code moreRoots}. */
+    public OriginTls originTls(List<X509Certificate> moreRoots) {
+        List<X509Certificate> roots = new ArrayList<>(moreRoots);
+        if (upstreamRoots != null) {
+            roots.addAll(Pem.readCertificates(upstreamRoots));
+        }
+        return OriginTls.trusting(roots);
+    }
 
     public ClientConfig applyTo(ClientConfig defaults) {
         ClientConfig config = maxStaleness == null ? defaults : defaults.withMaxStaleness(maxStaleness);

@@ -3,6 +3,7 @@ package io.sluice.cli.role;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.cli.CommandException;
 import io.sluice.cli.flags.ActorCertificateFlags;
+import io.sluice.cli.flags.AuditFlag;
 import io.sluice.cli.flags.EdgeFlags;
 import io.sluice.cli.flags.GatewayFlags;
 import io.sluice.pep.client.ClientConfig;
@@ -10,13 +11,17 @@ import io.sluice.pep.client.PolicyClient;
 import io.sluice.pep.client.control.ControlServer;
 import io.sluice.pep.egress.EgressConfig;
 import io.sluice.pep.egress.EgressGateway;
+import io.sluice.pep.egress.audit.AuditLog;
+import io.sluice.pep.egress.intercept.Interceptor;
 import io.sluice.tls.AllowList;
 import io.sluice.tls.MutualTls;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -51,6 +56,20 @@ public final class EgressCommand extends RoleCommand {
     private @Nullable Path clientCredential;
 
     @Option(
+            names = "--intercept-ca",
+            paramLabel = "BUNDLE",
+            defaultValue = "${env:SLUICE_INTERCEPT_CA}",
+            description = "The PEM key and certificate of a CA that Actors trust. Without it, https rules deny.")
+    private @Nullable Path interceptionCa;
+
+    @Option(
+            names = "--drain-timeout",
+            paramLabel = "DURATION",
+            defaultValue = "${env:SLUICE_DRAIN_TIMEOUT:-25s}",
+            description = "How long open tunnels may go on after SIGTERM (default: 25s).")
+    private Duration drainTimeout = Duration.ZERO;
+
+    @Option(
             names = "--allow-client",
             paramLabel = "SPIFFE_ID",
             split = ",",
@@ -83,6 +102,9 @@ public final class EgressCommand extends RoleCommand {
         MutualTls actorTls = MutualTls.load(tls.credential(), actorRoots == null ? tls.roots() : actorRoots);
         EgressConfig config =
                 gateway.applyTo(EgressConfig.of(listen, actorTls).withActorCertificates(certificates.format()));
+        AuditLog audit = lifetime.own(gateway.audit().open(meters).orElseGet(() -> AuditFlag.standardOutput(meters)));
+        config =
+                withInterception(config.withAudit(audit).withOriginTls(gateway.originTls(List.of())), meters, lifetime);
         PolicyClient policies = lifetime.own(PolicyClient.connect(
                 gateway.applyTo(ClientConfig.of(edges.edges(), tls.transport(clientCredential))), meters));
         if (!operators.isEmpty()) {
@@ -93,6 +115,22 @@ public final class EgressCommand extends RoleCommand {
                     policies));
         }
         EgressGateway egress = lifetime.own(EgressGateway.start(config, policies, meters));
-        return new Started(egress.address(), policies::isReady);
+        // Owned last and so closed first: the policy client goes on revoking, and the admin port on answering.
+        lifetime.own(() -> drain(egress));
+        return new Started(egress.address(), () -> egress.isReady() && policies.isReady());
+    }
+
+    private EgressConfig withInterception(EgressConfig config, MeterRegistry meters, Lifetime lifetime) {
+        if (interceptionCa == null) {
+            return config;
+        }
+        Interceptor interceptor = lifetime.own(Interceptor.load(interceptionCa));
+        interceptor.bindTo(meters);
+        return config.withInterceptor(interceptor);
+    }
+
+    private void drain(EgressGateway egress) {
+        LoggerFactory.getLogger(getClass()).info("Draining tunnels for at most {} ms", drainTimeout.toMillis());
+        egress.drain(drainTimeout);
     }
 }
