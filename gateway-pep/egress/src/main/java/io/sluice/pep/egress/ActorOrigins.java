@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.HttpScheme;
 import io.netty.util.concurrent.Future;
+import io.sluice.api.name.ActorIdentity;
 import io.sluice.pep.client.Lease;
 import io.sluice.pep.client.Revocation;
 import io.sluice.pep.proxy.http.OriginConnection;
@@ -35,6 +36,7 @@ final class ActorOrigins {
     /** Beyond this many, connections that are idle or closing make way for new ones. Busy ones have their own limits. */
     private static final int MAX_KEPT = 128;
 
+    private final ActorIdentity actor;
     private final EventLoop loop;
     private final OriginPool<Key> pool;
     private final Duration afterLastTunnel;
@@ -45,7 +47,9 @@ final class ActorOrigins {
     private @Nullable Future<?> expiry;
     private boolean retired;
 
-    ActorOrigins(EventLoop loop, OriginPool<Key> pool, Duration afterLastTunnel, Runnable onRetired) {
+    ActorOrigins(
+            ActorIdentity actor, EventLoop loop, OriginPool<Key> pool, Duration afterLastTunnel, Runnable onRetired) {
+        this.actor = actor;
         this.loop = loop;
         this.pool = pool;
         this.afterLastTunnel = afterLastTunnel;
@@ -91,7 +95,7 @@ final class ActorOrigins {
     }
 
     private Future<OriginConnection> dial(Destination destination, Facilities gateway) {
-        Future<Tunnel> reached = gateway.origins().connect(loop, destination.host(), destination.port());
+        Future<Tunnel> reached = gateway.origins().connect(loop, actor, destination.host(), destination.port());
         Interception interception = gateway.interception();
         if (destination.scheme().equals(HttpScheme.HTTPS)) {
             reached = Steps.then(

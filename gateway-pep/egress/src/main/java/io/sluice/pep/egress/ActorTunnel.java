@@ -90,7 +90,7 @@ final class ActorTunnel {
     /** Reaches a host that the policy allows, for a connection of this tunnel's own. Fails with a denial. */
     Future<Tunnel> connect(Host host) {
         EventLoop loop = actorSide.eventLoop();
-        dial = gateway.origins().connect(loop, host, port());
+        dial = gateway.origins().connect(loop, actor(), host, port());
         return Steps.then(loop, dial, this::adopt, Tunnel::reset);
     }
 

@@ -96,7 +96,10 @@ final class ClientHelloCheck extends AbstractSniHandler<Void> {
             throw new DeniedException(Denial.UNSUPPORTED_RULE, "an https rule needs the gateway's --intercept-ca");
         }
         return interception.impersonate(
-                host, tunnel.actorSide(), tunnel.gateway().timeouts().handshake());
+                host,
+                tunnel.actor(),
+                tunnel.actorSide(),
+                tunnel.gateway().timeouts().handshake());
     }
 
     private void proceed(Subject asked, Future<Tunnel> step, Consumer<Tunnel> next) {

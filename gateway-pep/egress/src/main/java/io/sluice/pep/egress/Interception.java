@@ -7,6 +7,7 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.Future;
 import io.sluice.api.InvalidInputException;
+import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.rule.Host;
 import io.sluice.pep.egress.intercept.Interceptor;
 import io.sluice.pep.egress.intercept.OriginTls;
@@ -15,11 +16,15 @@ import io.sluice.pep.proxy.tunnel.Tunnel;
 import java.time.Duration;
 
 /** The two halves of intercepting TLS: standing in for the origin, and reaching the real one. */
-record Interception(Interceptor leaves, OriginTls origins) {
+record Interception(Interceptor leaves, OriginTls origins, PendingNames minting) {
+    Interception(Interceptor leaves, OriginTls origins) {
+        this(leaves, origins, new PendingNames(64, "a certificate"));
+    }
+
     /** Completes the handshake whose ClientHello the tunnel holds. Fails with a {@link DeniedException}. */
-    Future<Tunnel> impersonate(Host serverName, Tunnel actorSide, Duration limit) {
+    Future<Tunnel> impersonate(Host serverName, ActorIdentity actor, Tunnel actorSide, Duration limit) {
         EventLoop loop = actorSide.eventLoop();
-        Future<SslContext> leaf = leaves.contextFor(loop, serverName);
+        Future<SslContext> leaf = minting.start(actor, serverName, loop, () -> leaves.contextFor(loop, serverName));
         Future<Tunnel> handshake = Steps.then(
                 loop,
                 leaf,
@@ -28,10 +33,12 @@ record Interception(Interceptor leaves, OriginTls origins) {
         return Steps.explain(
                 loop,
                 handshake,
-                cause -> new DeniedException(
-                        Denial.INTERCEPTION_FAILED,
-                        (leaf.isSuccess() ? "no TLS handshake with the Actor: " : "no certificate: ")
-                                + describe(cause)),
+                cause -> cause instanceof DeniedException
+                        ? cause
+                        : new DeniedException(
+                                Denial.INTERCEPTION_FAILED,
+                                (leaf.isSuccess() ? "no TLS handshake with the Actor: " : "no certificate: ")
+                                        + describe(cause)),
                 Tunnel::reset);
     }
 

@@ -32,6 +32,7 @@ final class OriginPools {
                 .computeIfAbsent(
                         new Holder(lease.actor(), lease.generation()),
                         holder -> new ActorOrigins(
+                                holder.actor(),
                                 loop,
                                 local.pool(),
                                 pooling.afterLastTunnel(),

@@ -4,6 +4,7 @@ import com.google.common.net.InetAddresses;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
+import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.rule.Host;
 import io.sluice.pep.proxy.dial.Dialer;
 import io.sluice.pep.proxy.dial.NameLookup;
@@ -26,6 +27,9 @@ final class Origins {
     /** Bounds the wait for a name whose many addresses are all silent. */
     private static final int MAX_ADDRESSES_TRIED = 4;
 
+    /** Each holds a socket until it is answered or times out. */
+    private final PendingNames lookups = new PendingNames(256, "DNS");
+
     private final HostsTable hosts;
     private final NameLookup lookup;
     private final AddressGuard guard;
@@ -39,17 +43,19 @@ final class Origins {
     }
 
     /** Called on {@code loop}. Fails with a {@link DeniedException}. Cancelling it stops the work at any step. */
-    Future<Tunnel> connect(EventLoop loop, Host host, int port) {
+    Future<Tunnel> connect(EventLoop loop, ActorIdentity actor, Host host, int port) {
         Attempt attempt = new Attempt(loop, host, port);
-        Future<List<InetAddress>> answer = resolve(loop, host);
+        Future<List<InetAddress>> answer = resolve(loop, actor, host);
         answer.addListener(resolved -> attempt.onResolved(answer));
         return attempt.outcome;
     }
 
-    private Future<List<InetAddress>> resolve(EventLoop loop, Host host) {
+    private Future<List<InetAddress>> resolve(EventLoop loop, ActorIdentity actor, Host host) {
         List<InetAddress> known =
                 host.isAddress() ? List.of(InetAddresses.forString(host.name())) : hosts.addresses(host);
-        return known.isEmpty() ? lookup.resolve(loop, host.name()) : loop.newSucceededFuture(known);
+        return known.isEmpty()
+                ? lookups.start(actor, host, loop, () -> lookup.resolve(loop, host.name()))
+                : loop.newSucceededFuture(known);
     }
 
     /** Confined to its event loop. */
@@ -67,6 +73,10 @@ final class Origins {
         }
 
         void onResolved(Future<List<InetAddress>> answer) {
+            if (answer.cause() instanceof DeniedException denial) {
+                outcome.tryFailure(denial);
+                return;
+            }
             if (!answer.isSuccess() || answer.getNow().isEmpty()) {
                 log.debug("No address for {}", host, answer.cause());
                 fail(Denial.UNRESOLVED, host + " did not resolve");

@@ -158,10 +158,10 @@ class ConnectTest extends GatewayFixture {
     @ParameterizedTest
     @CsvSource({
         "GET http://shop.test/ HTTP/1.1, 405",
-        "CONNECT shop.test HTTP/1.1, 400",
-        "CONNECT shop.test:0 HTTP/1.1, 400",
-        "CONNECT shop.test:70000 HTTP/1.1, 400",
-        "CONNECT :80 HTTP/1.1, 400",
+        "CONNECT shop.test HTTP/1.1, 403",
+        "CONNECT shop.test:0 HTTP/1.1, 403",
+        "CONNECT shop.test:70000 HTTP/1.1, 403",
+        "CONNECT :80 HTTP/1.1, 403",
         "CONNECT shop.test:80 HTTP/1.1|Content-Length: 5, 400",
         "CONNECT shop.test:80 HTTP/1.1|Transfer-Encoding: chunked, 400",
         "nonsense, 400"

@@ -26,19 +26,19 @@ final class Http2Codec extends Http2ConnectionHandler {
 
     private static final long WAIT_FOR_STREAMS = -1;
 
-    private final Consumer<Throwable> onPeerError;
+    private final Consumer<Http2Error> onPeerError;
 
     private Http2Codec(
             Http2ConnectionDecoder decoder,
             Http2ConnectionEncoder encoder,
             Http2Settings settings,
-            Consumer<Throwable> onPeerError) {
+            Consumer<Http2Error> onPeerError) {
         super(decoder, encoder, settings);
         this.onPeerError = onPeerError;
     }
 
     static Http2Codec create(
-            boolean server, Http2Settings settings, Http2EventAdapter events, Consumer<Throwable> onPeerError) {
+            boolean server, Http2Settings settings, Http2EventAdapter events, Consumer<Http2Error> onPeerError) {
         Http2Connection connection = new DefaultHttp2Connection(server);
         // The connection's window refills by itself. Otherwise one stalled stream would use it up for all the others.
         connection
@@ -54,15 +54,15 @@ final class Http2Codec extends Http2ConnectionHandler {
         Http2Exception error = Http2CodecUtil.getEmbeddedHttp2Exception(cause);
         // Frames that cross a reset on the wire are nobody's fault.
         if (!outbound && error != null && error.error() != Http2Error.STREAM_CLOSED) {
-            onPeerError.accept(error);
+            onPeerError.accept(error.error());
         }
         super.onError(ctx, outbound, cause);
     }
 
     private static final class Builder extends AbstractHttp2ConnectionHandlerBuilder<Http2Codec, Builder> {
-        private final Consumer<Throwable> onPeerError;
+        private final Consumer<Http2Error> onPeerError;
 
-        Builder(Consumer<Throwable> onPeerError) {
+        Builder(Consumer<Http2Error> onPeerError) {
             this.onPeerError = onPeerError;
         }
 

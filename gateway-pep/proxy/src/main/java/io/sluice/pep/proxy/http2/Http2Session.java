@@ -47,7 +47,7 @@ public final class Http2Session {
     private static final int CONNECTION_WINDOW_BYTES = 16 * 1024 * 1024;
 
     /** Flow control holds back data but not headers, which a peer that asks and never reads could pile up. */
-    private static final int MAX_UNSENT_BYTES = 4 * 1024 * 1024;
+    private static final int MAX_UNSENT_BYTES = 512 * 1024;
 
     private static final Duration LAST_STREAMS_WAIT = Duration.ofSeconds(1);
 
@@ -81,7 +81,8 @@ public final class Http2Session {
                 new Events(),
                 error -> {
                     if (service != null) {
-                        service.onMalformed("not well-formed HTTP/2: " + error.getMessage());
+                        // Only the code: the message can quote the peer's headers, or its request line.
+                        service.onMalformed("not well-formed HTTP/2: " + error);
                     }
                 });
         this.connection = codec.connection();

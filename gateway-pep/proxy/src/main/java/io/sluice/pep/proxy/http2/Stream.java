@@ -14,6 +14,7 @@ import io.netty.util.ReferenceCountUtil;
 import io.netty.util.concurrent.Future;
 import java.nio.channels.ClosedChannelException;
 import java.util.ArrayDeque;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +59,8 @@ public final class Stream {
     /** What a queued frame costs besides its payload, so that tiny ones count too. */
     private static final int FRAME_OVERHEAD_BYTES = 128;
 
-    private static final int HEADERS_BYTES = 1024;
+    /** A smaller slice is copied, since it would pin the whole buffer that it was read into while it waits. */
+    private static final int MIN_UNCOPIED_BYTES = 8 * 1024;
 
     /** No window limits headers, and a server may send any number of interim responses. */
     private static final int MAX_HELD = 16;
@@ -107,7 +109,7 @@ public final class Stream {
 
     public void write(Http2Headers headers, boolean end) {
         if (takesOutput()) {
-            ChannelPromise sent = track(HEADERS_BYTES, end);
+            ChannelPromise sent = track(sizeOf(headers), end);
             session.codec().encoder().writeHeaders(session.context(), raw.id(), headers, 0, end, sent);
         }
     }
@@ -179,6 +181,8 @@ public final class Stream {
                             raw.id(),
                             error.code(),
                             session.context().newPromise());
+            // Netty would wait until the reset had been sent, and go on sending queued data meanwhile.
+            raw.close();
             session.flush();
         }
     }
@@ -223,15 +227,14 @@ public final class Stream {
         if (isFlowing()) {
             grow(end ? 0 : window.onTaken(data.readableBytes()));
             awaitReadComplete();
-            listener.onData(data.retain(), end);
+            listener.onData(data.readableBytes() < MIN_UNCOPIED_BYTES ? copyOf(data) : data.retain(), end);
             return true;
         }
         window.onStalled();
-        // Copied, because a slice of one byte would pin the whole buffer that it was read into.
         if (held.peekLast() instanceof ByteBuf tail) {
             tail.writeBytes(data);
         } else {
-            held.addLast(session.context().alloc().buffer(data.readableBytes()).writeBytes(data));
+            held.addLast(copyOf(data));
         }
         return false;
     }
@@ -272,6 +275,18 @@ public final class Stream {
         } else if (!outputEnded) {
             told.onBreak(Break.AFTER_INPUT);
         }
+    }
+
+    private ByteBuf copyOf(ByteBuf data) {
+        return session.context().alloc().buffer(data.readableBytes()).writeBytes(data);
+    }
+
+    private static int sizeOf(Http2Headers headers) {
+        int bytes = FRAME_OVERHEAD_BYTES;
+        for (Map.Entry<CharSequence, CharSequence> header : headers) {
+            bytes += header.getKey().length() + header.getValue().length();
+        }
+        return bytes;
     }
 
     private boolean isFlowing() {

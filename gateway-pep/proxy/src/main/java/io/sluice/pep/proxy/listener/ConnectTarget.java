@@ -32,6 +32,6 @@ final class ConnectTarget {
     }
 
     private static RefusedException badTarget() {
-        return new RefusedException(HttpResponseStatus.BAD_REQUEST, "the target of a CONNECT must be host:port");
+        return new RefusedException(HttpResponseStatus.FORBIDDEN, "the target of a CONNECT must be host:port");
     }
 }
