@@ -32,6 +32,10 @@ final class FakePolicies implements PolicySource {
         policy = RuleNotation.compile(rules);
     }
 
+    synchronized void grant(CompiledPolicy compiled) {
+        policy = compiled;
+    }
+
     synchronized void refuse(Refusal answer) {
         policy = null;
         refusal = answer;

@@ -36,7 +36,7 @@ public final class SubstrateStub implements AutoCloseable {
     static final String FETCH_SECRET = "substrate.credprovider.v1.CredentialProvider/FetchSecret";
     static final String MINT = "substrate.ateapi.v1.Control/MintActorJwt";
     static final CertificateAuthority CA = CertificateAuthority.create("substrate root");
-    public static final MutualTls TLS = tls(CA, "localhost", CA);
+    static final MutualTls TLS = tls(CA, "localhost", CA);
 
     // gRPC prints a stack trace when a server stops with calls open. The field keeps the logger's level alive.
     private static final Logger CONNECTIONS = Logger.getLogger("io.grpc.netty.NettyServerTransport.connections");
@@ -116,7 +116,15 @@ public final class SubstrateStub implements AutoCloseable {
                 .toList();
     }
 
-    public HostAndPort address() {
+    /** Credentials that have this server as their ate-api, and as {@code provider}. */
+    public Credentials asEverySource(String provider) {
+        return Asking.patiently()
+                .provider(provider, address(), TLS)
+                .ateApi(address(), TLS)
+                .build();
+    }
+
+    HostAndPort address() {
         return HostAndPort.fromParts("localhost", server.getPort());
     }
 
