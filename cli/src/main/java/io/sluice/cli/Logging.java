@@ -17,6 +17,8 @@ import org.slf4j.bridge.SLF4JBridgeHandler;
  */
 public final class Logging extends ContextAwareBase implements Configurator {
     private static final String OWN_LOGGER = "io.sluice";
+    // At DEBUG it dumps the frames that gRPC clients receive, and with them credential providers' secrets.
+    private static final String GRPC_FRAME_LOGGER = "io.grpc.netty.NettyClientHandler";
     // A line break in a message could pass for a line of its own.
     private static final String PATTERN =
             "%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %logger{0}: %replace(%msg){'\\p{Cntrl}+',' '}%n%ex{5}";
@@ -52,8 +54,13 @@ public final class Logging extends ContextAwareBase implements Configurator {
 
     private static void enable(Level own, Level libraries) {
         SLF4JBridgeHandler.install();
+        LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
         if (!hasOperatorsFile()) {
-            setLevels((LoggerContext) LoggerFactory.getILoggerFactory(), own, libraries);
+            setLevels(context, own, libraries);
+        }
+        Logger frames = context.getLogger(GRPC_FRAME_LOGGER);
+        if (frames.isDebugEnabled()) {
+            frames.setLevel(Level.INFO);
         }
     }
 

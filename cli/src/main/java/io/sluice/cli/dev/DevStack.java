@@ -20,6 +20,7 @@ import io.sluice.pep.client.control.ControlServer;
 import io.sluice.pep.egress.EgressConfig;
 import io.sluice.pep.egress.EgressGateway;
 import io.sluice.pep.egress.audit.AuditLog;
+import io.sluice.pep.egress.credential.Credentials;
 import io.sluice.pep.egress.intercept.Interceptor;
 import io.sluice.resolver.Resolver;
 import io.sluice.resolver.ResolverConfig;
@@ -70,7 +71,11 @@ public record DevStack(DevFolder folder, DevPki pki, KafkaSettings kafka, Sample
         AuditLog audit = lifetime.own(gateway.audit()
                 .open(meters)
                 .orElseGet(() -> AuditLog.rotating(folder.auditLog(), MAX_AUDIT_BYTES, meters)));
+        Credentials credentials = lifetime.own(gateway.credentials(Files.createDirectories(folder.state("secrets")))
+                .folderStandsIn()
+                .build());
         EgressConfig egressConfig = gateway.applyTo(EgressConfig.of(ports.at(EgressCommand.PORT), tls)
+                .withCredentials(credentials)
                 .withAudit(audit)
                 .withInterceptor(interceptor)
                 // The stack's own CA too, which vouches for the sample origin.

@@ -2,6 +2,7 @@ package io.sluice.cli.flags;
 
 import io.sluice.pep.client.ClientConfig;
 import io.sluice.pep.egress.EgressConfig;
+import io.sluice.pep.egress.credential.Credentials;
 import io.sluice.pep.egress.intercept.OriginTls;
 import io.sluice.tls.Pem;
 import java.nio.file.Path;
@@ -88,6 +89,20 @@ public final class GatewayFlags {
             defaultValue = "${env:SLUICE_MAX_HANDSHAKES}",
             description = "How many TLS handshakes may be pending before the oldest is dropped (default: 4000).")
     private @Nullable Integer maxHandshakes;
+
+    @Option(
+            names = "--secrets-dir",
+            paramLabel = "DIR",
+            defaultValue = "${env:SLUICE_SECRETS_DIR}",
+            description =
+                    "Serve ate-secret://file/ATESPACE/NAME from DIR/ATESPACE/NAME (default in dev: its secrets/).")
+    private @Nullable Path secretsDir;
+
+    /** Has the folder of secrets, if there is one: the flag's, or else {@code usualFolder}. */
+    public Credentials.Builder credentials(@Nullable Path usualFolder) {
+        Path folder = secretsDir == null ? usualFolder : secretsDir;
+        return folder == null ? Credentials.builder() : Credentials.builder().folder(folder);
+    }
 
     public AuditFlag audit() {
         return audit;

@@ -6,12 +6,14 @@ import io.sluice.cli.flags.ActorCertificateFlags;
 import io.sluice.cli.flags.AuditFlag;
 import io.sluice.cli.flags.EdgeFlags;
 import io.sluice.cli.flags.GatewayFlags;
+import io.sluice.cli.flags.SubstrateFlags;
 import io.sluice.pep.client.ClientConfig;
 import io.sluice.pep.client.PolicyClient;
 import io.sluice.pep.client.control.ControlServer;
 import io.sluice.pep.egress.EgressConfig;
 import io.sluice.pep.egress.EgressGateway;
 import io.sluice.pep.egress.audit.AuditLog;
+import io.sluice.pep.egress.credential.Credentials;
 import io.sluice.pep.egress.intercept.Interceptor;
 import io.sluice.tls.AllowList;
 import io.sluice.tls.MutualTls;
@@ -90,6 +92,9 @@ public final class EgressCommand extends RoleCommand {
     @Mixin
     private GatewayFlags gateway = new GatewayFlags();
 
+    @Mixin
+    private SubstrateFlags substrate = new SubstrateFlags();
+
     public EgressCommand() {
         super(PORT);
     }
@@ -105,6 +110,10 @@ public final class EgressCommand extends RoleCommand {
         AuditLog audit = lifetime.own(gateway.audit().open(meters).orElseGet(() -> AuditFlag.standardOutput(meters)));
         config =
                 withInterception(config.withAudit(audit).withOriginTls(gateway.originTls(List.of())), meters, lifetime);
+        Credentials credentials = lifetime.own(substrate
+                .applyTo(gateway.credentials(null), tls, clientCredential)
+                .trustDomain(certificates.format().trustDomain())
+                .build());
         PolicyClient policies = lifetime.own(PolicyClient.connect(
                 gateway.applyTo(ClientConfig.of(edges.edges(), tls.transport(clientCredential))), meters));
         if (!operators.isEmpty()) {
@@ -114,7 +123,7 @@ public final class EgressCommand extends RoleCommand {
                     AllowList.of(operators),
                     policies));
         }
-        EgressGateway egress = lifetime.own(EgressGateway.start(config, policies, meters));
+        EgressGateway egress = lifetime.own(EgressGateway.start(config.withCredentials(credentials), policies, meters));
         // Owned last and so closed first: the policy client goes on revoking, and the admin port on answering.
         lifetime.own(() -> drain(egress));
         return new Started(egress.address(), () -> egress.isReady() && policies.isReady());
