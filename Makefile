@@ -22,7 +22,7 @@ run: build
 test:
 	$(MVN) --no-transfer-progress -Plint -Dtest.kafka=$(KAFKA) clean package
 
-# ONLY=id,id picks rows.
+# ONLY=id,prefix picks rows.
 bench:
 	@$(MVN) -q -DskipTests package
 	@$(HARNESS) io.sluice.bench.Bench $(ONLY)

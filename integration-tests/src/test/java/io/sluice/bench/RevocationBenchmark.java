@@ -4,7 +4,6 @@ import com.google.common.math.Quantiles;
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.ActorName;
 import io.sluice.api.name.LogPosition;
-import io.sluice.bench.Bench.Row;
 import io.sluice.cli.demo.ActorClient;
 import io.sluice.cli.demo.Download;
 import io.sluice.cli.demo.ScriptedActor;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -34,6 +34,8 @@ import java.util.stream.Stream;
  * load of policy changes to other Actors. A tunnel that survives its revocation, or is cut without one, fails the run.
  */
 final class RevocationBenchmark {
+    private static final String P50 = "revoke-p50";
+    private static final String P99 = "revoke-p99";
     private static final int ACTORS = 100_000;
     private static final int TUNNELS = 1000;
     private static final int PARTITIONS = 4;
@@ -64,7 +66,21 @@ final class RevocationBenchmark {
         sluice.publish(edge, actors.stream().map(actor -> actor.runWith(rules)).toList());
     }
 
-    static List<Row> run(Path dir, boolean tunedBroker, String suffix) throws Exception {
+    static Benchmark onBroker(boolean tuned, String suffix) {
+        return new Benchmark() {
+            @Override
+            public List<String> rows() {
+                return List.of(P50 + suffix, P99 + suffix);
+            }
+
+            @Override
+            public void run(Set<String> chosen, Path dir, Report report) throws Exception {
+                measure(dir, tuned, suffix, report);
+            }
+        };
+    }
+
+    private static void measure(Path dir, boolean tunedBroker, String suffix, Report report) throws Exception {
         List<Double> medians = new ArrayList<>();
         List<Double> tails = new ArrayList<>();
         try (KafkaProcess kafka = new KafkaProcess(dir, tunedBroker);
@@ -86,8 +102,8 @@ final class RevocationBenchmark {
                 throw new AssertionError("a tunnel ended without a revocation");
             }
         }
-        return List.of(
-                Row.medianOf("revoke-p50" + suffix, "ms", medians), Row.medianOf("revoke-p99" + suffix, "ms", tails));
+        report.add(P50 + suffix, "ms", medians);
+        report.add(P99 + suffix, "ms", tails);
     }
 
     private double[] round() throws Exception {

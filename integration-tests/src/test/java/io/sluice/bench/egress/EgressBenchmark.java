@@ -1,0 +1,92 @@
+package io.sluice.bench.egress;
+
+import static com.google.common.collect.Sets.toImmutableEnumSet;
+import static io.sluice.bench.egress.Policies.FEWEST_RULES;
+import static io.sluice.bench.egress.Policies.MOST_RULES;
+
+import com.google.common.collect.Lists;
+import io.sluice.bench.Benchmark;
+import io.sluice.bench.Report;
+import io.sluice.bench.load.Comparison;
+import io.sluice.bench.load.Cost;
+import io.sluice.bench.load.CpuMeter;
+import io.sluice.bench.load.Load;
+import io.sluice.cli.role.Lifetime;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+
+/** What each kind of rule costs the egress gateway over each outer protocol, and whether more rules cost more. */
+public final class EgressBenchmark implements Benchmark {
+    // Shared among the chosen scenarios: the compiler needs about as long for one as for all.
+    private static final Duration WARM_UP = Duration.ofSeconds(60);
+    private static final Duration SLICE = Duration.ofMillis(300);
+    // Room for noise, and no more.
+    private static final double MAX_RATIO = 1.2;
+
+    private interface Phase {
+        void run(Scenario scenario, Load fewestRules, Load mostRules) throws Exception;
+    }
+
+    @Override
+    public List<String> rows() {
+        return Scenario.all().stream().flatMap(each -> each.rows().stream()).toList();
+    }
+
+    @Override
+    public void run(Set<String> chosen, Path dir, Report report) throws Exception {
+        List<Scenario> scenarios = Scenario.all().stream()
+                .filter(each -> !Collections.disjoint(each.rows(), chosen))
+                .toList();
+        try (Lifetime lifetime = new Lifetime()) {
+            System.err.println("Starting an egress gateway and its Actors");
+            Stack stack =
+                    new Stack(scenarios.stream().map(Scenario::kind).collect(toImmutableEnumSet()), dir, lifetime);
+
+            // All before any is timed, so that each is timed on code that was compiled for the whole mix.
+            System.err.println("Warming up");
+            Duration share = WARM_UP.dividedBy(2L * scenarios.size());
+            List<Scenario> warm = forEach(scenarios, stack, report, (scenario, fewest, most) -> {
+                for (Load load : List.of(fewest, most)) {
+                    // An Actor's first tunnel also fetches its policy and verifies its chain.
+                    load.runTimes(Actors.COUNT);
+                    load.runFor(share);
+                }
+            });
+
+            CpuMeter cpu = stack.gatewayCpu();
+            forEach(warm, stack, report, (scenario, fewest, most) -> {
+                fewest.runFor(SLICE);
+                most.runFor(SLICE);
+                Comparison costs = Comparison.interleave(
+                        () -> cpu.measure(() -> fewest.runFor(SLICE)), () -> cpu.measure(() -> most.runFor(SLICE)));
+                add(report, scenario, FEWEST_RULES, costs.baseline());
+                add(report, scenario, MOST_RULES, costs.candidate());
+                report.addAtMost(MAX_RATIO, scenario.ratioRow(), "ratio", costs.cpuRatios());
+            });
+        }
+    }
+
+    /** Returns the scenarios that had no error, and fails the rows of the others. */
+    private static List<Scenario> forEach(List<Scenario> scenarios, Stack stack, Report report, Phase phase) {
+        List<Scenario> sound = new ArrayList<>();
+        for (Scenario scenario : scenarios) {
+            try (Traffic fewest = stack.open(scenario, FEWEST_RULES);
+                    Traffic most = stack.open(scenario, MOST_RULES)) {
+                phase.run(scenario, fewest.load(), most.load());
+                sound.add(scenario);
+            } catch (Exception e) {
+                report.fail(scenario.rows(), e);
+            }
+        }
+        return sound;
+    }
+
+    private static void add(Report report, Scenario scenario, int rules, List<Cost> rounds) {
+        report.add(scenario.cpuRow(rules), "CPU µs", Lists.transform(rounds, Cost::cpuMicrosEach));
+        report.add(scenario.rateRow(rules), "per s", Lists.transform(rounds, Cost::perSecond));
+    }
+}
