@@ -22,7 +22,8 @@ import java.util.Set;
 /** What each kind of rule costs the egress gateway over each outer protocol, and whether more rules cost more. */
 public final class EgressBenchmark implements Benchmark {
     // Shared among the chosen scenarios: the compiler needs about as long for one as for all.
-    private static final Duration WARM_UP = Duration.ofSeconds(60);
+    private static final Duration WARM_UP = Duration.ofSeconds(75);
+    private static final int WARM_UP_LAPS = 3;
     private static final Duration SLICE = Duration.ofMillis(300);
     // Room for noise, and no more.
     private static final double MAX_RATIO = 1.2;
@@ -46,16 +47,8 @@ public final class EgressBenchmark implements Benchmark {
             Stack stack =
                     new Stack(scenarios.stream().map(Scenario::kind).collect(toImmutableEnumSet()), dir, lifetime);
 
-            // All before any is timed, so that each is timed on code that was compiled for the whole mix.
             System.err.println("Warming up");
-            Duration share = WARM_UP.dividedBy(2L * scenarios.size());
-            List<Scenario> warm = forEach(scenarios, stack, report, (scenario, fewest, most) -> {
-                for (Load load : List.of(fewest, most)) {
-                    // An Actor's first tunnel also fetches its policy and verifies its chain.
-                    load.runTimes(Actors.COUNT);
-                    load.runFor(share);
-                }
-            });
+            List<Scenario> warm = warmUp(scenarios, stack, report);
 
             CpuMeter cpu = stack.gatewayCpu();
             forEach(warm, stack, report, (scenario, fewest, most) -> {
@@ -68,6 +61,23 @@ public final class EgressBenchmark implements Benchmark {
                 report.addAtMost(MAX_RATIO, scenario.ratioRow(), "ratio", costs.cpuRatios());
             });
         }
+    }
+
+    /** Goes round them all several times, because new traffic makes the JVM discard code that it has compiled. */
+    private static List<Scenario> warmUp(List<Scenario> scenarios, Stack stack, Report report) {
+        // An Actor's first tunnel also fetches its policy and verifies its chain.
+        List<Scenario> sound = forEach(scenarios, stack, report, (scenario, fewest, most) -> {
+            fewest.runTimes(Actors.COUNT);
+            most.runTimes(Actors.COUNT);
+        });
+        Duration share = WARM_UP.dividedBy(2L * WARM_UP_LAPS * scenarios.size());
+        for (int lap = 0; lap < WARM_UP_LAPS; lap++) {
+            sound = forEach(sound, stack, report, (scenario, fewest, most) -> {
+                fewest.runFor(share);
+                most.runFor(share);
+            });
+        }
+        return sound;
     }
 
     /** Returns the scenarios that had no error, and fails the rows of the others. */

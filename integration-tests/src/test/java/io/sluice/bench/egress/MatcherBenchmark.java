@@ -21,8 +21,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * One decision by a compiled policy, with no sockets and no parsing. Beside the cost of a request, a matcher that walked
- * 256 rules could pass for noise; here it cannot.
+ * One decision by a compiled policy, with no sockets and no parsing. Beside the cost of a request, a matcher that
+ * walked 256 rules could pass for noise; here it cannot.
  */
 public final class MatcherBenchmark implements Benchmark {
     private static final String FEWEST = "matcher-" + FEWEST_RULES;

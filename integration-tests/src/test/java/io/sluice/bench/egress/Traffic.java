@@ -70,6 +70,8 @@ final class Traffic implements AutoCloseable {
                 });
             case REQUEST -> {
                 Caller caller = enter(keep(open.get()));
+                // The gateway closes a tunnel that starts with a second of silence, and its turn may be further off.
+                await(caller.get(Origin.KEEP));
                 yield () -> caller.get(Origin.KEEP);
             }
         };
@@ -83,7 +85,11 @@ final class Traffic implements AutoCloseable {
     }
 
     private Channel keep(CompletableFuture<Channel> opening) {
-        kept.push(opening.orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS).join());
+        kept.push(await(opening));
         return kept.peek();
+    }
+
+    private static <T> T await(CompletableFuture<T> result) {
+        return result.orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS).join();
     }
 }

@@ -13,8 +13,8 @@ import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 
 /**
- * Charges operations with a process's user and kernel time, garbage collection included. Where there is a {@code /proc},
- * a JVM's compiler threads are left out: their work ends, however long the load goes on.
+ * Charges operations with a process's user and kernel time, garbage collection included. Where there is a
+ * {@code /proc}, a JVM's compiler threads are left out: their work ends, however long the load goes on.
  */
 public final class CpuMeter {
     // The kernel cuts a thread's name at 15 characters.
