@@ -108,7 +108,7 @@ final class ClientHelloCheck extends AbstractSniHandler<Void> {
             if (step.isSuccess()) {
                 next.accept(step.getNow());
             } else {
-                tunnel.actorSide().finish();
+                tunnel.actorSide().dismiss();
             }
         });
     }
@@ -116,6 +116,6 @@ final class ClientHelloCheck extends AbstractSniHandler<Void> {
     /** A client in the middle of a handshake could not read a reason, so the tunnel just closes. */
     private void deny(Subject asked, DeniedException denial) {
         tunnel.recordDenied(Stage.TLS, asked, denial);
-        tunnel.actorSide().finish();
+        tunnel.actorSide().dismiss();
     }
 }

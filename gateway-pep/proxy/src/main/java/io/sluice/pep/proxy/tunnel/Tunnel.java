@@ -240,6 +240,15 @@ public abstract class Tunnel {
         }
     }
 
+    /**
+     * As {@link #finish}, but waits only briefly for the peer, whatever {@link #awaitPeerOnFinish} said. curl overlooks
+     * the end of output on an HTTP/2 stream, and notices only when the stream closes.
+     */
+    public final void dismiss() {
+        peerEndLimit = null;
+        finish();
+    }
+
     /** Closes at once. Nothing more is sent, and the peer sees an error. */
     public final void reset() {
         if (isOpen()) {
