@@ -1,7 +1,5 @@
 package io.sluice.pep.egress;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.EventLoopGroup;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
@@ -25,7 +23,6 @@ import javax.net.ssl.SSLException;
  * RequestCheck}. It and its origin connections share one event loop, so no lock guards any of them.
  */
 public final class EgressGateway implements AutoCloseable {
-    private static final int SHUTDOWN_LIMIT_SECONDS = 5;
 
     private final EventLoopGroup loops;
     private final TlsListener listener;
@@ -54,7 +51,7 @@ public final class EgressGateway implements AutoCloseable {
             return new EgressGateway(
                     loops, TlsListener.bind(config.listen(), loops, context, limits, admitter), ownAddresses);
         } catch (RuntimeException e) {
-            stop(loops);
+            Transport.stop(loops);
             ownAddresses.close();
             throw e;
         }
@@ -81,12 +78,8 @@ public final class EgressGateway implements AutoCloseable {
     @Override
     public void close() {
         listener.close();
-        stop(loops);
+        Transport.stop(loops);
         ownAddresses.close();
-    }
-
-    private static void stop(EventLoopGroup loops) {
-        loops.shutdownGracefully(0, SHUTDOWN_LIMIT_SECONDS, SECONDS).awaitUninterruptibly();
     }
 
     private static SslContext serverContext(EgressConfig config) {

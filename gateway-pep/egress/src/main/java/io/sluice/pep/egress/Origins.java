@@ -8,11 +8,11 @@ import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.rule.Host;
 import io.sluice.pep.proxy.dial.Dialer;
 import io.sluice.pep.proxy.dial.NameLookup;
+import io.sluice.pep.proxy.tunnel.Steps;
 import io.sluice.pep.proxy.tunnel.Tunnel;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.Iterator;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -86,7 +86,7 @@ final class Origins {
             if (allowed.isEmpty()) {
                 fail(Denial.FORBIDDEN_ADDRESS, host + " resolves only to addresses that this gateway never dials");
             } else {
-                dialNext(allowed.iterator());
+                dial(allowed);
             }
         }
 
@@ -103,24 +103,16 @@ final class Origins {
             }
         }
 
-        private void dialNext(Iterator<InetSocketAddress> remaining) {
-            if (outcome.isDone()) {
-                return;
+        private void dial(List<InetSocketAddress> addresses) {
+            if (!outcome.isDone()) {
+                Future<Tunnel> dialled = dialer.dialAny(loop, addresses);
+                Steps.follow(Steps.explain(loop, dialled, this::unreachable, Tunnel::reset), outcome, Tunnel::reset);
             }
-            if (!remaining.hasNext()) {
-                fail(Denial.UNREACHABLE, host + " did not accept a connection on port " + port);
-                return;
-            }
-            Future<Tunnel> dial = dialer.dial(loop, remaining.next());
-            outcome.addListener(ended -> dial.cancel(false));
-            dial.addListener(dialled -> {
-                if (!dialled.isSuccess()) {
-                    log.debug("No connection to {}", host, dialled.cause());
-                    dialNext(remaining);
-                } else if (!outcome.trySuccess(dial.getNow())) {
-                    dial.getNow().reset();
-                }
-            });
+        }
+
+        private DeniedException unreachable(Throwable cause) {
+            log.debug("No connection to {}", host, cause);
+            return new DeniedException(Denial.UNREACHABLE, host + " did not accept a connection on port " + port);
         }
 
         private void fail(Denial denial, String reason) {

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A pipelined request is routed only when its turn comes, so it gets the decision in force at that moment. Input is
  * paused while anything waits, which keeps the backlog to what one read held.
  */
-final class Http1Forwarder extends ChannelInboundHandlerAdapter implements Caller {
+public final class Http1Forwarder extends ChannelInboundHandlerAdapter implements Caller {
     private final Tunnel tunnel;
     private final Router router;
     private final Duration nextRequestLimit;
@@ -46,7 +46,8 @@ final class Http1Forwarder extends ChannelInboundHandlerAdapter implements Calle
         this.nextRequestLimit = nextRequestLimit;
     }
 
-    static void serve(Tunnel tunnel, Router router, Duration nextRequestLimit) {
+    /** As {@link HttpForwarder#serveCleartext}, for a tunnel that is not to carry HTTP/2. */
+    public static void serve(Tunnel tunnel, Router router, Duration nextRequestLimit) {
         Http1Forwarder forwarder = new Http1Forwarder(tunnel, router, nextRequestLimit);
         tunnel.attach(forwarder.new Encoder(), new HttpRequestDecoder(Http1Syntax.decoderConfig()), forwarder);
         tunnel.setDeadline(nextRequestLimit, tunnel::finish);

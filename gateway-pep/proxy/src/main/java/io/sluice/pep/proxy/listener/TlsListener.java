@@ -1,15 +1,10 @@
 package io.sluice.pep.proxy.listener;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFactory;
-import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelInitializer;
 import io.netty.channel.EventLoopGroup;
-import io.netty.channel.ServerChannel;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
@@ -17,9 +12,7 @@ import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.sluice.pep.proxy.tunnel.Draining;
 import io.sluice.pep.proxy.tunnel.SocketTunnel;
 import io.sluice.pep.proxy.tunnel.TlsHalfClose;
-import io.sluice.pep.proxy.tunnel.Transport;
 import io.sluice.pep.proxy.tunnel.Tunnel;
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.security.cert.X509Certificate;
@@ -60,10 +53,10 @@ public final class TlsListener implements AutoCloseable {
 
     private static final Duration DRAIN_INTERVAL = Duration.ofMillis(100);
 
-    private final Channel server;
+    private final TcpListener server;
     private final Set<Channel> accepted;
 
-    private TlsListener(Channel server, Set<Channel> accepted) {
+    private TlsListener(TcpListener server, Set<Channel> accepted) {
         this.accepted = accepted;
         this.server = server;
     }
@@ -77,37 +70,23 @@ public final class TlsListener implements AutoCloseable {
             InetSocketAddress address, EventLoopGroup loops, SslContext context, Limits limits, Acceptor acceptor) {
         Newcomers<Handshake> pending = new Newcomers<>(limits.pending());
         Set<Channel> accepted = ConcurrentHashMap.newKeySet();
-        ChannelFactory<ServerChannel> sockets = Transport::newServerSocket;
-        ChannelFuture bound = new ServerBootstrap()
-                .group(loops)
-                .channelFactory(sockets)
-                .childHandler(new ChannelInitializer<SocketChannel>() {
-                    @Override
-                    protected void initChannel(SocketChannel socket) {
-                        accepted.add(socket);
-                        socket.closeFuture().addListener(closed -> accepted.remove(socket));
-                        SslHandler tls = context.newHandler(socket.alloc());
-                        tls.setHandshakeTimeoutMillis(limits.handshake().toMillis());
-                        TlsHalfClose.install(socket, tls);
-                        new Handshake(socket, tls, limits.idle(), pending, acceptor).start();
-                    }
-                })
-                .bind(address)
-                .awaitUninterruptibly();
-        if (!bound.isSuccess()) {
-            String message = "cannot listen on " + address.getHostString() + ":" + address.getPort() + ": "
-                    + bound.cause().getMessage();
-            throw new UncheckedIOException(message, new IOException(bound.cause()));
-        }
-        return new TlsListener(bound.channel(), accepted);
+        TcpListener server = TcpListener.bind(address, loops, socket -> {
+            accepted.add(socket);
+            socket.closeFuture().addListener(closed -> accepted.remove(socket));
+            SslHandler tls = context.newHandler(socket.alloc());
+            tls.setHandshakeTimeoutMillis(limits.handshake().toMillis());
+            TlsHalfClose.install(socket, tls);
+            new Handshake(socket, tls, limits.idle(), pending, acceptor).start();
+        });
+        return new TlsListener(server, accepted);
     }
 
     public InetSocketAddress address() {
-        return (InetSocketAddress) server.localAddress();
+        return server.address();
     }
 
     public boolean isListening() {
-        return server.isActive();
+        return server.isListening();
     }
 
     /** Stops accepting, asks each connection to close once its work is done, and waits for that up to {@code limit}. */
@@ -124,9 +103,7 @@ public final class TlsListener implements AutoCloseable {
     /** Stops accepting. Connections already accepted carry on. */
     @Override
     public void close() {
-        if (server.isOpen()) {
-            server.close().awaitUninterruptibly();
-        }
+        server.close();
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Nothing can be done about a close that fails.

@@ -15,10 +15,12 @@ import io.netty.channel.socket.nio.NioDatagramChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.concurrent.TimeUnit;
 
 /** Event loops and the sockets that fit them: epoll where it is available, NIO elsewhere. */
 public final class Transport {
     private static final boolean EPOLL = Epoll.isAvailable();
+    private static final int SHUTDOWN_LIMIT_SECONDS = 5;
 
     private Transport() {}
 
@@ -28,6 +30,11 @@ public final class Transport {
                 Runtime.getRuntime().availableProcessors(),
                 new DefaultThreadFactory(name),
                 EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+    }
+
+    /** Closes every connection of {@code loops}, and waits for their threads to end. */
+    public static void stop(EventLoopGroup loops) {
+        loops.shutdownGracefully(0, SHUTDOWN_LIMIT_SECONDS, TimeUnit.SECONDS).awaitUninterruptibly();
     }
 
     public static ServerSocketChannel newServerSocket() {
