@@ -27,6 +27,7 @@
     <module>xds-edge</module>
     <module>gateway-pep/client</module>
     <module>gateway-pep/proxy</module>
+    <module>gateway-pep/forward</module>
     <module>gateway-pep/egress</module>
     <module>cli</module>
     <module>integration-tests</module>
@@ -137,6 +138,11 @@
       <dependency>
         <groupId>io.sluice</groupId>
         <artifactId>sluice-proxy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-forward</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

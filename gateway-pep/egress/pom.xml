@@ -38,6 +38,12 @@
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
     </dependency>
+    <!-- The local proxy is tested here, against the real gateway. -->
+    <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>sluice-forward</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

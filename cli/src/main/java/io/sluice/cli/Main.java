@@ -16,6 +16,7 @@ import io.sluice.cli.client.WatchCommand;
 import io.sluice.cli.demo.DemoCommand;
 import io.sluice.cli.dev.DevCommand;
 import io.sluice.cli.flags.Values;
+import io.sluice.cli.forward.ForwardCommand;
 import io.sluice.cli.hold.HoldCommand;
 import io.sluice.cli.rebuild.RebuildCommand;
 import io.sluice.cli.role.EdgeCommand;
@@ -50,6 +51,7 @@ import picocli.CommandLine.ScopeType;
             ResolverCommand.class,
             EdgeCommand.class,
             EgressCommand.class,
+            ForwardCommand.class,
             TopicsCommand.class,
             RebuildCommand.class,
             HoldCommand.class,

@@ -52,9 +52,14 @@ public record DevFolder(Path root) {
     }
 
     public DevFolder requireRunning() {
+        return requireRunning("--resolver, --edge and --bootstrap");
+    }
+
+    /** {@code flags} are those with which the command at hand could name another deployment. */
+    public DevFolder requireRunning(String flags) {
         if (!Files.exists(endpoints())) {
             throw CommandException.unreachable("no dev stack is running in " + root
-                    + ": start one with `sluice dev`, or name a deployment with --resolver, --edge and --bootstrap");
+                    + ": start one with `sluice dev`, or name a deployment with " + flags);
         }
         return this;
     }

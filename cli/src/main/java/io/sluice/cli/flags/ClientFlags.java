@@ -7,14 +7,12 @@ import io.sluice.tls.MutualTls;
 import io.sluice.tls.grpc.GrpcTransport;
 import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.Topics;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.Spec;
 
 /**
@@ -28,12 +26,8 @@ public final class ClientFlags {
     @Spec(Spec.Target.MIXEE)
     private CommandSpec command = CommandSpec.create();
 
-    @Option(
-            names = "--dir",
-            paramLabel = "DIR",
-            defaultValue = "${env:SLUICE_DIR}",
-            description = "The folder of the dev stack to use when no address is given (default: .sluice).")
-    private @Nullable Path dir;
+    @Mixin
+    private DevFlag dev = new DevFlag();
 
     @Option(
             names = "--resolver",
@@ -51,20 +45,10 @@ public final class ClientFlags {
     @Mixin
     private TlsFlags tls = new TlsFlags();
 
-    /** The dev stack's folder, if that is what this command talks to. What is typed wins over the environment. */
+    /** The dev stack's folder, if that is what this command talks to. */
     public Optional<DevFolder> dev() {
-        ParseResult typed = command.commandLine().getParseResult();
-        boolean wantsDev = typed.hasMatchedOption("--dir");
-        boolean wantsOther = ADDRESS_FLAGS.stream().anyMatch(typed::hasMatchedOption);
-        if (!wantsDev && !wantsOther) {
-            wantsDev = dir != null;
-            wantsOther = resolver != null || edges.given() || kafka.given();
-        }
-        if (wantsDev && wantsOther) {
-            throw CommandException.badInput("both a dev stack (--dir or SLUICE_DIR) and addresses ("
-                    + String.join(", ", ADDRESS_FLAGS) + " or their variables) are given; give one or the other");
-        }
-        return wantsOther ? Optional.empty() : Optional.of(new DevFolder(dir == null ? Path.of(".sluice") : dir));
+        boolean hasAddress = resolver != null || edges.given() || kafka.given();
+        return dev.unless(command.commandLine().getParseResult(), ADDRESS_FLAGS, hasAddress);
     }
 
     public Topics topics() {
