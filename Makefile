@@ -6,7 +6,7 @@ KAFKA = embedded
 HARNESS = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -Dsluice.home=. -Dlogback.configurationFile=.mvn/logback-test.xml \
 	-cp "integration-tests/target/test-classes:$$(cat integration-tests/target/classpath.txt)"
 
-.PHONY: build demo run test bench chaos format clean
+.PHONY: build demo run test interop bench chaos format clean
 
 build:
 	@echo "Building. The first time, Maven downloads Sluice's libraries."
@@ -21,6 +21,11 @@ run: build
 # From clean, because Error Prone sees only the files that are compiled.
 test:
 	$(MVN) --no-transfer-progress -Plint -Dtest.kafka=$(KAFKA) clean package
+
+# ONLY=CurlTest,GitTest picks classes.
+interop:
+	@integration-tests/interop/install.sh
+	$(MVN) --no-transfer-progress -pl integration-tests -am -Dtest='$(or $(ONLY),io/sluice/interop/*Test)' package
 
 # ONLY=id,prefix picks rows.
 bench:

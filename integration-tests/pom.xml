@@ -31,6 +31,11 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- `make interop` names these with -Dtest, which overrides the exclusion. -->
+          <excludes>
+            <exclude>io/sluice/interop/**</exclude>
+            <exclude>**/*$*</exclude>
+          </excludes>
           <systemPropertyVariables>
             <sluice.home>${maven.multiModuleProjectDirectory}</sluice.home>
           </systemPropertyVariables>

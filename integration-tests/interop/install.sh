@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Provides the programs that `make interop` runs. Those that the system lacks, or has too old, come from conda-forge if
+# micromamba is there and from apt otherwise. The tests look in .interop/bin first, and then on the PATH.
+set -euo pipefail
+cd "$(dirname "$0")"
+tools=$(cd ../.. && pwd)/.interop
+mkdir -p "$tools/bin"
+PATH=$tools/bin:$PATH
+
+# provide PROGRAM CONDA_PACKAGE APT_PACKAGE CHECK: installs PROGRAM unless the shell command CHECK succeeds.
+provide() {
+  local program=$1 conda_package=$2 apt_package=$3 check=$4
+  sh -c "$check" >/dev/null 2>&1 && return
+  echo "Installing $program."
+  if command -v micromamba >/dev/null; then
+    # An environment each, so that one package's libraries and programs never replace another's.
+    micromamba create -qy -p "$tools/$program" -c conda-forge "$conda_package"
+    ln -sf "../$program/bin/$program" "$tools/bin/$program"
+  elif command -v apt-get >/dev/null; then
+    local sudo
+    sudo=$([ "$(id -u)" -eq 0 ] || echo sudo)
+    $sudo apt-get update -q
+    $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qy "$apt_package"
+  fi
+  if ! sh -c "$check" >/dev/null; then
+    echo "make interop needs a $program that passes \`$check\`. Install one, or install micromamba." >&2
+    exit 1
+  fi
+}
+
+provide curl curl curl 'curl --proxy-http2 --trace-config h2-proxy --version'
+provide git git git 'test -x "$(git --exec-path)/git-http-backend"'
+# From 1.21, Go fetches the toolchain that a module asks for.
+provide go go-nocgo golang-go 'go env GOTOOLCHAIN | grep -q .'
+
+CGO_ENABLED=0 go build -C go -o "$tools/bin/" ./...

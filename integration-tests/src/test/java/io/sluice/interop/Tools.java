@@ -1,0 +1,73 @@
+package io.sluice.interop;
+
+import io.sluice.harness.Program;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** Runs the programs that {@code integration-tests/interop/install.sh} provides. Closing ends any that still run. */
+final class Tools implements AutoCloseable {
+    private static final Path INSTALLED = Program.HOME.resolve(".interop/bin");
+
+    private final Path dir;
+    private final List<Program> started = new CopyOnWriteArrayList<>();
+
+    /** How a program ended, and its two output streams as one. */
+    record Result(int exitCode, String output) {
+        static Result of(Program program) {
+            return new Result(program.awaitExit(), program.output());
+        }
+
+        /** The output of a program that must have succeeded. */
+        String succeeded() {
+            if (exitCode != 0) {
+                throw new AssertionError("exit code " + exitCode + ":\n" + output);
+            }
+            return output;
+        }
+
+        /** The output of a program that must have failed. */
+        String failed() {
+            if (exitCode == 0) {
+                throw new AssertionError("exit code 0:\n" + output);
+            }
+            return output;
+        }
+    }
+
+    /** {@code dir} is the programs' working and home folder, so that no one's own settings reach them. */
+    Tools(Path dir) {
+        this.dir = dir;
+    }
+
+    Program start(Map<String, String> variables, List<String> command) {
+        // Through env, which searches the PATH given here and not this JVM's.
+        ProcessBuilder builder = new ProcessBuilder("env").directory(dir.toFile());
+        builder.command().addAll(command);
+        Map<String, String> environment = builder.environment();
+        environment.clear();
+        environment.put("PATH", INSTALLED + ":" + System.getenv("PATH"));
+        environment.put("HOME", dir.toString());
+        environment.putAll(variables);
+        return start(command.get(0), builder);
+    }
+
+    Program start(String name, ProcessBuilder builder) {
+        try {
+            Program program = new Program(builder, Files.createTempFile(dir, name + "-", ".log"));
+            started.add(program);
+            return program;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        started.forEach(Program::close);
+    }
+}
