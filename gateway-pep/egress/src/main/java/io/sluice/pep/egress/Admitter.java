@@ -72,6 +72,11 @@ final class Admitter implements TlsListener.Acceptor {
         gateway.ledger().denied(Stage.CONNECT, Subject.UNKNOWN, Denial.HANDSHAKE_LIMIT, "too many pending connections");
     }
 
+    @Override
+    public boolean hasWorkLeft() {
+        return tunnels.isInUse();
+    }
+
     private void serveOne(Tunnel connection, Holder holder) throws DeniedException {
         Applicant applicant = enrol(connection, holder.actor());
         readConnect(connection, holder.actor(), request -> apply(applicant, request, holder));

@@ -27,6 +27,10 @@ final class Quota {
         taken.add(actor);
     }
 
+    synchronized boolean isInUse() {
+        return !taken.isEmpty();
+    }
+
     synchronized void giveBack(ActorIdentity actor) {
         taken.remove(actor);
     }

@@ -40,6 +40,9 @@ public final class TlsListener implements AutoCloseable {
 
         /** The oldest pending connection was closed to make room for a new one. */
         void onCrowdedOut();
+
+        /** Asked from any thread. Work can outlast its connection, as the end of an upload to a slow origin does. */
+        boolean hasWorkLeft();
     }
 
     /**
@@ -55,8 +58,10 @@ public final class TlsListener implements AutoCloseable {
 
     private final TcpListener server;
     private final Set<Channel> accepted;
+    private final Acceptor acceptor;
 
-    private TlsListener(TcpListener server, Set<Channel> accepted) {
+    private TlsListener(TcpListener server, Set<Channel> accepted, Acceptor acceptor) {
+        this.acceptor = acceptor;
         this.accepted = accepted;
         this.server = server;
     }
@@ -78,7 +83,7 @@ public final class TlsListener implements AutoCloseable {
             TlsHalfClose.install(socket, tls);
             new Handshake(socket, tls, limits.idle(), pending, acceptor).start();
         });
-        return new TlsListener(server, accepted);
+        return new TlsListener(server, accepted, acceptor);
     }
 
     public InetSocketAddress address() {
@@ -93,7 +98,7 @@ public final class TlsListener implements AutoCloseable {
     public void drain(Duration limit) {
         close();
         long deadline = System.nanoTime() + limit.toNanos();
-        while (!accepted.isEmpty() && System.nanoTime() - deadline < 0) {
+        while ((!accepted.isEmpty() || acceptor.hasWorkLeft()) && System.nanoTime() - deadline < 0) {
             // Said again and again, for the stages that were not there to hear it the time before.
             accepted.forEach(socket -> socket.pipeline().fireUserEventTriggered(Draining.EVENT));
             Uninterruptibles.sleepUninterruptibly(DRAIN_INTERVAL);
