@@ -28,6 +28,7 @@
     <module>gateway-pep/client</module>
     <module>gateway-pep/proxy</module>
     <module>gateway-pep/forward</module>
+    <module>gateway-pep/testing</module>
     <module>gateway-pep/egress</module>
     <module>cli</module>
     <module>integration-tests</module>
@@ -143,6 +144,11 @@
       <dependency>
         <groupId>io.sluice</groupId>
         <artifactId>sluice-forward</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-pep-testing</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -280,6 +286,16 @@
         <artifactId>archunit</artifactId>
         <version>1.5.1</version>
       </dependency>
+      <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
+      </dependency>
+      <dependency>
+        <groupId>org.awaitility</groupId>
+        <artifactId>awaitility</artifactId>
+        <version>4.4.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -297,13 +313,11 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <version>4.4.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>

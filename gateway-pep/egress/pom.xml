@@ -44,6 +44,11 @@
       <artifactId>sluice-forward</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>sluice-pep-testing</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

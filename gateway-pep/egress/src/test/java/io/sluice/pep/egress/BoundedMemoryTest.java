@@ -2,6 +2,7 @@ package io.sluice.pep.egress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.pep.testing.Wire;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.Future;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Shorts;
+import io.sluice.pep.testing.Wire;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.ConnectException;

@@ -9,6 +9,7 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.util.concurrent.Future;
 import io.sluice.pep.client.Lease;
 import io.sluice.pep.proxy.tunnel.Tunnel;
+import io.sluice.pep.testing.Wire;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Named.named;
 
 import io.sluice.pep.client.Refusal;
+import io.sluice.pep.testing.Wire;
 import io.sluice.tls.ActorCertificates;
 import io.sluice.tls.CertificateAuthority;
 import io.sluice.tls.CertificateSpec;

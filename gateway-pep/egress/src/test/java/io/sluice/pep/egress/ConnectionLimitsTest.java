@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.pep.client.Refusal;
+import io.sluice.pep.testing.Wire;
 import io.sluice.tls.ActorCertificates;
 import java.io.IOException;
 import java.io.OutputStream;

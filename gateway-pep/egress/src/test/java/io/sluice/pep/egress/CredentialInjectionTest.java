@@ -19,6 +19,7 @@ import io.sluice.pep.egress.credential.SubstrateStub;
 import io.sluice.pep.egress.credential.SubstrateStub.Call;
 import io.sluice.pep.egress.intercept.Interceptor;
 import io.sluice.pep.egress.intercept.OriginTls;
+import io.sluice.pep.testing.Wire;
 import io.sluice.proto.substrate.EgressPolicy;
 import io.sluice.tls.ActorCertificates;
 import java.io.IOException;

@@ -15,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Gives every Actor the same answer, which the test can change, delay or revoke. */
 final class FakePolicies implements PolicySource {
@@ -25,6 +26,7 @@ final class FakePolicies implements PolicySource {
 
     private final List<FakeLease> untold = new ArrayList<>();
     private CompiledPolicy policy;
+    private int generations = 1;
     private Refusal refusal = Refusal.NO_POLICY;
     private CompletableFuture<Void> answering = CompletableFuture.completedFuture(null);
 
@@ -34,6 +36,16 @@ final class FakePolicies implements PolicySource {
 
     synchronized void grant(CompiledPolicy compiled) {
         policy = compiled;
+    }
+
+    /** The generation of the leases given out now. */
+    synchronized Generation generation() {
+        return new Generation("g" + generations);
+    }
+
+    /** Leases that are already out keep their generation, and stay valid. */
+    synchronized void nextGeneration() {
+        generations++;
     }
 
     synchronized void refuse(Refusal answer) {
@@ -49,8 +61,12 @@ final class FakePolicies implements PolicySource {
 
     /** Ends the leases without telling their holders, as in the instant before the callbacks run. */
     synchronized void invalidate() {
+        invalidate(lease -> true);
+    }
+
+    private void invalidate(Predicate<Lease> which) {
         for (FakeLease lease : held) {
-            if (lease.valid) {
+            if (lease.valid && which.test(lease)) {
                 lease.valid = false;
                 untold.add(lease);
             }
@@ -58,7 +74,11 @@ final class FakePolicies implements PolicySource {
     }
 
     synchronized void revoke(Revocation cause) {
-        invalidate();
+        revoke(cause, lease -> true);
+    }
+
+    synchronized void revoke(Revocation cause, Predicate<Lease> which) {
+        invalidate(which);
         untold.forEach(lease -> lease.onRevoked.accept(cause));
         untold.clear();
     }
@@ -77,6 +97,7 @@ final class FakePolicies implements PolicySource {
         private final ActorIdentity actor;
         private final CompiledPolicy granted;
         private final Consumer<Revocation> onRevoked;
+        private final Generation generation = FakePolicies.this.generation();
         private volatile boolean valid = true;
 
         FakeLease(ActorIdentity actor, CompiledPolicy granted, Consumer<Revocation> onRevoked) {
@@ -92,7 +113,7 @@ final class FakePolicies implements PolicySource {
 
         @Override
         public Generation generation() {
-            return new Generation("g1");
+            return generation;
         }
 
         @Override

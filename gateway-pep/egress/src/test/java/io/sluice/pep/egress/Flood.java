@@ -1,5 +1,6 @@
 package io.sluice.pep.egress;
 
+import io.sluice.pep.testing.Wire;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.Callable;

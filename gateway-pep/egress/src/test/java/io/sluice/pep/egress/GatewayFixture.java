@@ -9,6 +9,8 @@ import io.netty.util.concurrent.Future;
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.pep.proxy.dial.TcpDialer;
 import io.sluice.pep.proxy.tunnel.Tunnel;
+import io.sluice.pep.testing.NettyLeaks;
+import io.sluice.pep.testing.Wire;
 import io.sluice.tls.ActorCertificates;
 import io.sluice.tls.CertificateAuthority;
 import io.sluice.tls.Credential;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.channel.epoll.Epoll;
 import io.netty.handler.ssl.OpenSsl;
+import io.sluice.pep.testing.Wire;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Random;

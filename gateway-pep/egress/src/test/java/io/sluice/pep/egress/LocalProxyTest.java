@@ -11,6 +11,7 @@ import io.sluice.pep.client.Revocation;
 import io.sluice.pep.forward.ActorTls;
 import io.sluice.pep.forward.ForwardConfig;
 import io.sluice.pep.forward.ForwardProxy;
+import io.sluice.pep.testing.Wire;
 import io.sluice.tls.ActorCertificates;
 import io.sluice.tls.CertificateAuthority;
 import io.sluice.tls.Pem;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.netty.resolver.dns.SingletonDnsServerAddressStreamProvider;
 import io.sluice.api.InvalidInputException;
 import io.sluice.pep.proxy.dial.DnsLookup;
+import io.sluice.pep.testing.Wire;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;

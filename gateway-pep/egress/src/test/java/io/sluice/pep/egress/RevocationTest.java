@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.netty.util.concurrent.Promise;
 import io.sluice.pep.client.Revocation;
 import io.sluice.pep.proxy.tunnel.Tunnel;
+import io.sluice.pep.testing.Wire;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;

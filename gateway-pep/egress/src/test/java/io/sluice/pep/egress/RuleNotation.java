@@ -21,6 +21,9 @@ final class RuleNotation {
     }
 
     private static EgressRule rule(MatchResult parts) {
+        if (parts.group(1).equals("none")) {
+            return EgressRule.getDefaultInstance();
+        }
         String ports = parts.group(3) == null
                 ? ""
                 : "ports { numbers: [" + parts.group(3).replace(' ', ',') + "] }";

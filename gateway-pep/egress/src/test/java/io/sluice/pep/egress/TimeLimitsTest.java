@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.pep.proxy.dial.TcpDialer;
+import io.sluice.pep.testing.Wire;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;

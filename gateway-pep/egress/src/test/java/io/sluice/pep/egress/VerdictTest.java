@@ -3,6 +3,7 @@ package io.sluice.pep.egress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.pep.testing.Wire;
 import java.io.IOException;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;

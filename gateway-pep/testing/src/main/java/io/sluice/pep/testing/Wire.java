@@ -1,4 +1,4 @@
-package io.sluice.pep.egress;
+package io.sluice.pep.testing;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,15 +13,17 @@ import java.io.OutputStream;
 import java.net.Socket;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
 
 /** One end of a connection, an Actor's or an origin's, that a test drives byte by byte with the JDK's own sockets. */
-final class Wire implements AutoCloseable {
-    static final int TIMEOUT_MILLIS = 15_000;
+public final class Wire implements AutoCloseable {
+    public static final int TIMEOUT_MILLIS = 15_000;
     private static final Pattern CONTENT_LENGTH = Pattern.compile("(?i)\r\ncontent-length: (\\d+)\r\n");
 
     /** An HTTP message. */
-    record Message(String head, String body) {
-        int status() {
+    public record Message(String head, String body) {
+        public int status() {
             return Integer.parseInt(head.substring("HTTP/1.1 ".length(), "HTTP/1.1 200".length()));
         }
     }
@@ -31,7 +33,7 @@ final class Wire implements AutoCloseable {
     private final InputStream in;
 
     /** {@code socket} is {@code tcp} itself, or TLS on top of it. */
-    Wire(Socket tcp, Socket socket) throws IOException {
+    public Wire(Socket tcp, Socket socket) throws IOException {
         this.tcp = tcp;
         this.socket = socket;
         tcp.setSoTimeout(TIMEOUT_MILLIS);
@@ -39,38 +41,48 @@ final class Wire implements AutoCloseable {
         this.in = new BufferedInputStream(socket.getInputStream());
     }
 
-    InputStream in() {
+    /** Runs TLS inside this connection, which must have nothing unread. The handshake is left to the caller. */
+    public SSLSocket layerTls(SSLContext context, String peerName) throws IOException {
+        return (SSLSocket) context.getSocketFactory().createSocket(socket, peerName, 0, false);
+    }
+
+    /** The same connection, seen through what {@link #layerTls} returned. */
+    public Wire through(SSLSocket tls) throws IOException {
+        return new Wire(tcp, tls);
+    }
+
+    public InputStream in() {
         return in;
     }
 
-    OutputStream out() throws IOException {
+    public OutputStream out() throws IOException {
         return socket.getOutputStream();
     }
 
-    Wire send(String text) throws IOException {
+    public Wire send(String text) throws IOException {
         return send(text.getBytes(ISO_8859_1));
     }
 
-    Wire send(byte[] bytes) throws IOException {
+    public Wire send(byte[] bytes) throws IOException {
         out().write(bytes);
         return this;
     }
 
     /** Sends a FIN, or under TLS a close_notify with no FIN behind it. */
-    void endOutput() throws IOException {
+    public void endOutput() throws IOException {
         socket.shutdownOutput();
     }
 
-    void reset() throws IOException {
+    public void reset() throws IOException {
         tcp.setSoLinger(true, 0);
         tcp.close();
     }
 
-    String read(int length) throws IOException {
+    public String read(int length) throws IOException {
         return new String(in.readNBytes(length), ISO_8859_1);
     }
 
-    String readThrough(String end) throws IOException {
+    public String readThrough(String end) throws IOException {
         StringBuilder text = new StringBuilder();
         while (text.indexOf(end, Math.max(0, text.length() - end.length())) < 0) {
             int next = in.read();
@@ -82,19 +94,19 @@ final class Wire implements AutoCloseable {
         return text.toString();
     }
 
-    String readHead() throws IOException {
+    public String readHead() throws IOException {
         return readThrough("\r\n\r\n");
     }
 
     /** Reads a message whose body, if any, has a Content-Length. */
-    Message readMessage() throws IOException {
+    public Message readMessage() throws IOException {
         String head = readHead();
         Matcher length = CONTENT_LENGTH.matcher(head);
         return new Message(head, length.find() ? read(Integer.parseInt(length.group(1))) : "");
     }
 
     /** Reads chunks through the last one, and leaves the trailers unread. */
-    String readChunks() throws IOException {
+    public String readChunks() throws IOException {
         ByteArrayOutputStream body = new ByteArrayOutputStream();
         for (int size = readChunkSize(); size > 0; size = readChunkSize()) {
             body.write(in.readNBytes(size));
@@ -103,16 +115,16 @@ final class Wire implements AutoCloseable {
         return body.toString(ISO_8859_1);
     }
 
-    void assertEnds() throws IOException {
+    public void assertEnds() throws IOException {
         assertThat(in.read()).as("the next byte").isEqualTo(-1);
     }
 
     /** Whatever was already on its way, the stream must end in a reset, never cleanly. */
-    void assertIsReset() {
+    public void assertIsReset() {
         assertThatThrownBy(() -> in.transferTo(OutputStream.nullOutputStream())).hasMessageContaining("reset");
     }
 
-    void assertIsResetWithNothingSent() {
+    public void assertIsResetWithNothingSent() {
         assertThatThrownBy(in::read).hasMessageContaining("reset");
     }
 

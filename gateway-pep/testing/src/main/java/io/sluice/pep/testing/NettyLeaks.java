@@ -1,4 +1,4 @@
-package io.sluice.pep.egress;
+package io.sluice.pep.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 import org.slf4j.LoggerFactory;
 
 /** Fails a test class during which a buffer was dropped without being released. */
-final class NettyLeaks extends AppenderBase<ILoggingEvent> implements BeforeAllCallback, AfterAllCallback {
+public final class NettyLeaks extends AppenderBase<ILoggingEvent> implements BeforeAllCallback, AfterAllCallback {
     private static final Logger DETECTOR = (Logger) LoggerFactory.getLogger(ResourceLeakDetector.class);
 
     private final List<String> reports = new CopyOnWriteArrayList<>();
