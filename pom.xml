@@ -30,6 +30,7 @@
     <module>gateway-pep/forward</module>
     <module>gateway-pep/testing</module>
     <module>gateway-pep/egress</module>
+    <module>gateway-pep/ingress</module>
     <module>cli</module>
     <module>integration-tests</module>
   </modules>
@@ -154,6 +155,11 @@
       <dependency>
         <groupId>io.sluice</groupId>
         <artifactId>sluice-egress</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-ingress</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
