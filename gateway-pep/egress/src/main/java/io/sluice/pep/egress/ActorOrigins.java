@@ -117,8 +117,7 @@ final class ActorOrigins {
             connections.stream().filter(kept -> !kept.isBusy()).findFirst().ifPresent(OriginConnection::reset);
         }
         boolean http2 = destination.scheme().equals(HttpScheme.HTTPS) ? tunnel.agreedOnHttp2() : destination.http2();
-        OriginConnection connection =
-                http2 ? OriginConnection.http2(tunnel, destination.scheme()) : OriginConnection.http1(tunnel);
+        OriginConnection connection = OriginConnection.on(tunnel, http2, destination.scheme());
         connections.add(connection);
         connection.onClosed(() -> {
             connections.remove(connection);

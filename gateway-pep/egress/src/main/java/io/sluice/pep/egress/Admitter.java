@@ -1,7 +1,5 @@
 package io.sluice.pep.egress;
 
-import com.google.common.collect.Comparators;
-import io.netty.util.concurrent.Future;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.pep.client.PolicySource;
@@ -9,31 +7,26 @@ import io.sluice.pep.egress.EgressMetrics.Stage;
 import io.sluice.pep.proxy.http.RefusedException;
 import io.sluice.pep.proxy.http2.Http2Session;
 import io.sluice.pep.proxy.listener.ConnectRequest;
+import io.sluice.pep.proxy.listener.Expiry;
 import io.sluice.pep.proxy.listener.Http1Connect;
 import io.sluice.pep.proxy.listener.Http2Connect;
 import io.sluice.pep.proxy.listener.TlsListener;
 import io.sluice.pep.proxy.tunnel.Tunnel;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Finds out whose connection it is, and lets its CONNECTs apply for a lease while it may. Safe for any event loop. */
 final class Admitter implements TlsListener.Acceptor {
-    /** A client goes on using a pooled connection after it has renewed its certificate, unless it is told to go away. */
-    private static final Duration NOTICE_OF_EXPIRY = Duration.ofSeconds(30);
-
     private final EgressConfig config;
     private final PolicySource policies;
     private final Facilities gateway;
     private final Quota tunnels;
     private final Quota multiplexed;
 
-    /** The holder of a verified certificate, and when the first certificate of its chain expires. */
-    private record Holder(ActorIdentity actor, Instant expiry) {}
+    private record Holder(ActorIdentity actor, Expiry expiry) {}
 
     Admitter(EgressConfig config, PolicySource policies, Facilities gateway) {
         this.config = config;
@@ -94,20 +87,17 @@ final class Admitter implements TlsListener.Acceptor {
                         refuse(request, actor, denial);
                     }
                 });
-        Duration left = Duration.between(config.clock().instant(), holder.expiry());
-        Duration notice = Comparators.min(NOTICE_OF_EXPIRY, left.dividedBy(2));
-        Future<?> goAway = connection
-                .eventLoop()
-                .schedule(session::shutDown, left.minus(notice).toMillis(), TimeUnit.MILLISECONDS);
-        connection.onClosed(ending -> goAway.cancel(false));
+        holder.expiry().giveNotice(connection, session::shutDown);
     }
 
     private void refuseAll(Tunnel connection, @Nullable ActorIdentity actor, DeniedException denial) {
-        Consumer<ConnectRequest> refusal = request -> refuse(request, actor, denial);
-        if (connection.agreedOnHttp2()) {
+        Consumer<ConnectRequest> refusal = request -> {
+            refuse(request, actor, denial);
             // What stands against this connection may not stand against the client's next.
-            readConnects(connection, actor, gateway.timeouts().handshake(), refusal)
-                    .shutDownAfterOneStream();
+            connection.drain();
+        };
+        if (connection.agreedOnHttp2()) {
+            readConnects(connection, actor, gateway.timeouts().handshake(), refusal);
         } else {
             readConnect(connection, actor, refusal);
         }
@@ -119,8 +109,7 @@ final class Admitter implements TlsListener.Acceptor {
     }
 
     private void apply(Applicant applicant, ConnectRequest request, Holder holder) {
-        // The handshake checked this too, but a connection can outlive its certificate.
-        if (config.clock().instant().isAfter(holder.expiry())) {
+        if (holder.expiry().hasPassed()) {
             refuse(request, holder.actor(), new DeniedException(Denial.CERTIFICATE, "the certificate has expired"));
         } else {
             applicant.apply(request, policies);
@@ -142,12 +131,8 @@ final class Admitter implements TlsListener.Acceptor {
     }
 
     private Holder identify(List<X509Certificate> chain) throws DeniedException {
-        Instant expiry = Instant.MAX;
-        for (X509Certificate certificate : chain) {
-            expiry = Comparators.min(expiry, certificate.getNotAfter().toInstant());
-        }
         try {
-            return new Holder(config.actorCertificates().identity(chain.get(0)), expiry);
+            return new Holder(config.actorCertificates().identity(chain.get(0)), Expiry.of(chain, config.clock()));
         } catch (InvalidInputException e) {
             throw new DeniedException(Denial.CERTIFICATE, e.field() + ": " + e.reason());
         }

@@ -2,19 +2,15 @@ package io.sluice.pep.egress;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.EventLoopGroup;
-import io.netty.handler.ssl.ApplicationProtocolConfig;
-import io.netty.handler.ssl.ApplicationProtocolConfig.Protocol;
-import io.netty.handler.ssl.ApplicationProtocolConfig.SelectedListenerFailureBehavior;
-import io.netty.handler.ssl.ApplicationProtocolConfig.SelectorFailureBehavior;
-import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.SslContext;
 import io.sluice.pep.client.PolicySource;
 import io.sluice.pep.proxy.listener.TlsListener;
+import io.sluice.pep.proxy.tunnel.Alpn;
 import io.sluice.pep.proxy.tunnel.Transport;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import javax.net.ssl.SSLException;
+import java.util.List;
 
 /**
  * A CONNECT proxy that lets each Actor reach what its policy allows, for as long as it does.
@@ -40,7 +36,7 @@ public final class EgressGateway implements AutoCloseable {
      * @throws UncheckedIOException if the address cannot be bound, or the TLS settings cannot be used
      */
     public static EgressGateway start(EgressConfig config, PolicySource policies, MeterRegistry registry) {
-        SslContext context = serverContext(config);
+        SslContext context = Alpn.context(config.tls().serverContext(), Alpn.HTTP2_FIRST);
         EgressTimeouts timeouts = config.timeouts();
         TlsListener.Limits limits = new TlsListener.Limits(
                 timeouts.handshake(), timeouts.idle(), config.limits().handshakes());
@@ -71,7 +67,7 @@ public final class EgressGateway implements AutoCloseable {
      * once their requests are answered. All of them stay revocable meanwhile.
      */
     public void drain(Duration limit) {
-        listener.drain(limit);
+        TlsListener.drain(List.of(listener), limit);
     }
 
     /** Stops listening, resets every tunnel and gives up their leases. */
@@ -80,21 +76,5 @@ public final class EgressGateway implements AutoCloseable {
         listener.close();
         Transport.stop(loops);
         ownAddresses.close();
-    }
-
-    private static SslContext serverContext(EgressConfig config) {
-        try {
-            return config.tls()
-                    .serverContext()
-                    .applicationProtocolConfig(new ApplicationProtocolConfig(
-                            Protocol.ALPN,
-                            SelectorFailureBehavior.NO_ADVERTISE,
-                            SelectedListenerFailureBehavior.ACCEPT,
-                            ApplicationProtocolNames.HTTP_2,
-                            ApplicationProtocolNames.HTTP_1_1))
-                    .build();
-        } catch (SSLException e) {
-            throw new UncheckedIOException("cannot set up TLS: " + e.getMessage(), e);
-        }
     }
 }

@@ -4,14 +4,12 @@ import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.util.concurrent.Future;
-import io.netty.util.concurrent.Promise;
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.pep.egress.credential.CredentialException;
 import io.sluice.pep.egress.credential.Credentials;
+import io.sluice.pep.proxy.tunnel.Steps;
 import io.sluice.proto.substrate.CredentialHeader;
 import java.util.List;
-import java.util.concurrent.CompletionException;
-import org.jspecify.annotations.Nullable;
 
 /** The deciding rule's credentials, for those of its headers that one request has. Confined to that request's loop. */
 final class HeaderEffects {
@@ -32,21 +30,13 @@ final class HeaderEffects {
     }
 
     /** Fetches the values, in the order that {@link #apply} takes. Fails with a {@link DeniedException}. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The promise carries the outcome.
     Future<List<String>> fetch(Credentials credentials, ActorIdentity actor, EventLoop loop) {
         if (head.method().equals(HttpMethod.TRACE)) {
             return loop.newFailedFuture(
                     new DeniedException(Denial.CREDENTIAL_DENIED, "the answer to TRACE would reveal a credential"));
         }
-        Promise<List<String>> fetched = loop.newPromise();
-        credentials.resolve(actor, pending).whenComplete((values, failure) -> {
-            if (failure == null) {
-                fetched.trySuccess(values);
-            } else {
-                fetched.tryFailure(denialFor(failure instanceof CompletionException ? failure.getCause() : failure));
-            }
-        });
-        return fetched;
+        // A copy, because other requests may be waiting for the same call.
+        return Steps.await(loop, credentials.resolve(actor, pending).copy(), HeaderEffects::denialFor);
     }
 
     void apply(List<String> values) {
@@ -56,7 +46,7 @@ final class HeaderEffects {
         pending = List.of();
     }
 
-    private static DeniedException denialFor(@Nullable Throwable failure) {
+    private static DeniedException denialFor(Throwable failure) {
         if (!(failure instanceof CredentialException known)) {
             return new DeniedException(Denial.CREDENTIAL_MISCONFIGURED, "a credential could not be fetched");
         }

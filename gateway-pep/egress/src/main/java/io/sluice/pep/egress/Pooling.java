@@ -1,5 +1,6 @@
 package io.sluice.pep.egress;
 
+import io.sluice.pep.proxy.http.Reuse;
 import java.time.Duration;
 
 /**
@@ -10,7 +11,6 @@ import java.time.Duration;
  * @param afterLastTunnel once the Actor has no tunnel left that carries HTTP
  */
 public record Pooling(Duration idle, Duration recent, Duration afterLastTunnel) {
-    /** {@code recent} is under the shortest keep-alive in common use, Gunicorn's 2 s. */
     public static final Pooling DEFAULT =
-            new Pooling(Duration.ofSeconds(75), Duration.ofMillis(1500), Duration.ofSeconds(10));
+            new Pooling(Duration.ofSeconds(75), Reuse.USUAL_RECENCY, Duration.ofSeconds(10));
 }

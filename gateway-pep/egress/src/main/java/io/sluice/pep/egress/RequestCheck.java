@@ -69,16 +69,16 @@ final class RequestCheck implements Router {
 
     @Override
     public void onMalformed(RefusedException refusal) {
-        if (refusal instanceof DeniedException denial) {
-            tunnel.recordDenied(Stage.HTTP, tunnel.subject(), denial);
-        } else {
-            tunnel.gateway().ledger().denied(Stage.HTTP, tunnel.subject(), Denial.MALFORMED, refusal.getMessage());
-        }
+        tunnel.gateway().ledger().denied(Stage.HTTP, tunnel.subject(), Denial.MALFORMED, refusal.getMessage());
     }
 
     @Override
     public void onStreamOpened() throws DeniedException {
-        tunnel.gateway().streams().take(tunnel.actor());
+        try {
+            tunnel.gateway().streams().take(tunnel.actor());
+        } catch (DeniedException denial) {
+            throw tunnel.recordDenied(Stage.HTTP, tunnel.subject(), denial);
+        }
     }
 
     @Override

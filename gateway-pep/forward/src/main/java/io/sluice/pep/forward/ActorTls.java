@@ -6,19 +6,18 @@ import io.netty.handler.ssl.SslContext;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.pep.proxy.http.RefusedException;
+import io.sluice.pep.proxy.tunnel.Alpn;
 import io.sluice.tls.ActorCertificates;
 import io.sluice.tls.Credential;
 import io.sluice.tls.MutualTls;
 import io.sluice.tls.Pem;
 import io.sluice.tls.ReloadingFile;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.function.Supplier;
-import javax.net.ssl.SSLException;
 
 /** The Actor's certificate and the gateway's roots, as their files hold them now. Safe for any thread. */
 public final class ActorTls {
@@ -32,14 +31,10 @@ public final class ActorTls {
     /** A context serves one credential, because a session that it resumed would speak for the one that began it. */
     private record Built(Credential credential, List<X509Certificate> roots, SslContext context) {
         static Built of(Credential credential, List<X509Certificate> roots) {
-            try {
-                return new Built(
-                        credential,
-                        roots,
-                        MutualTls.of(credential, roots).clientContext().build());
-            } catch (SSLException e) {
-                throw new UncheckedIOException("cannot set up TLS: " + e.getMessage(), e);
-            }
+            return new Built(
+                    credential,
+                    roots,
+                    Alpn.context(MutualTls.of(credential, roots).clientContext(), Alpn.HTTP1_ONLY));
         }
     }
 

@@ -85,7 +85,7 @@ final class PlainRequests implements Router {
     }
 
     private OriginConnection adopt(Tunnel tunnel) {
-        OriginConnection connection = OriginConnection.http1(tunnel);
+        OriginConnection connection = OriginConnection.on(tunnel, false, HttpScheme.HTTP);
         connections.add(connection);
         connection.onClosed(() -> connections.remove(connection));
         return connection;

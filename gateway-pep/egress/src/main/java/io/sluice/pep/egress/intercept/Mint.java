@@ -3,6 +3,7 @@ package io.sluice.pep.egress.intercept;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.sluice.api.rule.Host;
+import io.sluice.pep.proxy.tunnel.Alpn;
 import io.sluice.tls.CertificateAuthority;
 import io.sluice.tls.Credential;
 import io.sluice.tls.MutualTls;

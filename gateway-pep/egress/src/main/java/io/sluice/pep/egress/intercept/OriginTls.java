@@ -7,15 +7,14 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.sluice.api.rule.Host;
+import io.sluice.pep.proxy.tunnel.Alpn;
 import io.sluice.tls.RootsTrustManager;
-import java.io.UncheckedIOException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import javax.net.ssl.SNIHostName;
-import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
@@ -59,20 +58,16 @@ public final class OriginTls {
     }
 
     private static SslContext context(RootsTrustManager roots, ApplicationProtocolConfig protocols) {
-        try {
-            SslContext context = SslContextBuilder.forClient()
-                    .trustManager(roots)
-                    .endpointIdentificationAlgorithm("HTTPS")
-                    .protocols("TLSv1.3", "TLSv1.2")
-                    .applicationProtocolConfig(protocols)
-                    .build();
-            if (context.sessionContext() instanceof OpenSslSessionContext sessions) {
-                sessions.setSessionCacheEnabled(false);
-            }
-            return context;
-        } catch (SSLException e) {
-            throw new UncheckedIOException("cannot set up TLS to origins: " + e.getMessage(), e);
+        SslContext context = Alpn.context(
+                SslContextBuilder.forClient()
+                        .trustManager(roots)
+                        .endpointIdentificationAlgorithm("HTTPS")
+                        .protocols("TLSv1.3", "TLSv1.2"),
+                protocols);
+        if (context.sessionContext() instanceof OpenSslSessionContext sessions) {
+            sessions.setSessionCacheEnabled(false);
         }
+        return context;
     }
 
     private static List<X509Certificate> systemRoots() {

@@ -20,6 +20,7 @@ import io.netty.util.ReferenceCountUtil;
 import io.netty.util.concurrent.Future;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.rule.Host;
+import io.sluice.pep.proxy.tunnel.Alpn;
 import io.sluice.tls.CertificateAuthority;
 import io.sluice.tls.Credential;
 import java.nio.file.Path;

@@ -10,6 +10,7 @@ import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
 import io.sluice.api.rule.Host;
+import io.sluice.pep.proxy.tunnel.Alpn;
 import io.sluice.tls.CertificateAuthority;
 import io.sluice.tls.Credential;
 import io.sluice.tls.MutualTls;

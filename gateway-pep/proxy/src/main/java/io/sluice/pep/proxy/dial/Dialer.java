@@ -2,7 +2,6 @@ package io.sluice.pep.proxy.dial;
 
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
-import io.netty.util.concurrent.Promise;
 import io.sluice.pep.proxy.tunnel.Steps;
 import io.sluice.pep.proxy.tunnel.Tunnel;
 import java.net.InetSocketAddress;
@@ -19,13 +18,7 @@ public interface Dialer {
         if (addresses.size() == 1) {
             return first;
         }
-        Promise<Tunnel> outcome = loop.newPromise();
-        outcome.addListener(ended -> first.cancel(false));
-        first.addListener(dialled -> {
-            boolean settled = dialled.isSuccess() || outcome.isDone();
-            Steps.follow(
-                    settled ? first : dialAny(loop, addresses.subList(1, addresses.size())), outcome, Tunnel::reset);
-        });
-        return outcome;
+        return Steps.recover(
+                loop, first, refused -> dialAny(loop, addresses.subList(1, addresses.size())), Tunnel::reset);
     }
 }

@@ -1,9 +1,14 @@
 package io.sluice.pep.proxy.http;
 
+import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpResponse;
+import io.sluice.pep.proxy.tunnel.Tunnel;
 
 /** The side of an exchange that sent the request. It frames the response for its own HTTP version. */
 interface Caller {
+    EventLoop eventLoop();
+
     boolean speaksHttp2();
 
     boolean isOpen();
@@ -14,6 +19,9 @@ interface Caller {
     void write(HttpObject part);
 
     void flush();
+
+    /** Sends an origin's agreement to WebSocket, and from then on relays bytes between the two. */
+    void switchTo(Tunnel origin, HttpResponse head);
 
     /** Breaks a response off, so that it cannot pass for a whole one. */
     void reset();

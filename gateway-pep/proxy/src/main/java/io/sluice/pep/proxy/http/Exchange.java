@@ -1,5 +1,7 @@
 package io.sluice.pep.proxy.http;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
@@ -12,7 +14,10 @@ import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.ReferenceCountUtil;
 import io.netty.util.concurrent.Future;
+import io.sluice.pep.proxy.tunnel.Tunnel;
+import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +46,7 @@ final class Exchange implements OriginStream.Listener {
     private @Nullable Route route;
     private @Nullable Future<OriginStream> opening;
     private @Nullable OriginStream origin;
+    private @Nullable Future<?> responseDeadline;
     private Response response = Response.AWAITED;
     private int attempts;
     private boolean awaitsContinue;
@@ -56,7 +62,7 @@ final class Exchange implements OriginStream.Listener {
         String authority;
         try {
             Http1Syntax.check(head);
-            requireNoUpgrade();
+            requireNoUpgrade(router);
             authority = RequestTarget.normalize(head);
         } catch (RefusedException refusal) {
             router.onMalformed(refusal);
@@ -64,7 +70,11 @@ final class Exchange implements OriginStream.Listener {
             return;
         }
         awaitsContinue = head.headers().containsValue(HttpHeaderNames.EXPECT, HttpHeaderValues.CONTINUE, true);
+        boolean webSocket = WebSocket.isAskedBy(head);
         HopByHop.strip(head.headers());
+        if (webSocket) {
+            WebSocket.nameIn(head);
+        }
         // An origin that turns an expectation down may assume that no body follows, and read it as a request.
         head.headers().remove(HttpHeaderNames.EXPECT);
         try {
@@ -108,6 +118,9 @@ final class Exchange implements OriginStream.Listener {
         } else {
             held.add(part);
             origin.write(part);
+            if (requestEnded) {
+                limitWaitForResponse();
+            }
         }
     }
 
@@ -138,6 +151,7 @@ final class Exchange implements OriginStream.Listener {
         opening = null;
         route = null;
         held.drop();
+        stopWaiting();
         abandonOrigin();
         if (cancelled != null) {
             cancelled.cancel(false);
@@ -146,11 +160,20 @@ final class Exchange implements OriginStream.Listener {
 
     @Override
     public void onResponsePart(HttpObject part) {
+        if (route != null && !route.passes(part)) {
+            ReferenceCountUtil.release(part);
+            abandonOrigin();
+            onLost(Loss.TURNED_AWAY);
+            return;
+        }
         held.drop();
         if (part instanceof HttpResponse responseHead) {
             HopByHop.strip(responseHead.headers());
             responseHead.setProtocolVersion(HttpVersion.HTTP_1_1);
             response = Http1Syntax.isInterim(responseHead) ? Response.AWAITED : Response.STREAMING;
+            if (response == Response.STREAMING) {
+                stopWaiting();
+            }
         }
         if (response == Response.STREAMING && part instanceof LastHttpContent) {
             sendLast(part);
@@ -159,6 +182,21 @@ final class Exchange implements OriginStream.Listener {
         caller.write(part);
         if (origin != null && !caller.isWritable()) {
             origin.pause();
+        }
+    }
+
+    @Override
+    public void onSwitched(HttpResponse responseHead, Tunnel connection) {
+        boolean passes = route != null && route.passes(responseHead) && caller.isOpen();
+        response = Response.SENT;
+        abandon();
+        if (passes) {
+            HopByHop.strip(responseHead.headers());
+            WebSocket.nameIn(responseHead);
+            caller.switchTo(connection, responseHead);
+        } else {
+            connection.reset();
+            caller.reset();
         }
     }
 
@@ -177,15 +215,27 @@ final class Exchange implements OriginStream.Listener {
         origin = null;
         if (route == null || !caller.isOpen()) {
             abandon();
-        } else if (route.retriesAfter(loss) && canRepeat(loss == Loss.UNSENT)) {
+        } else if (route.retriesAfter(loss) && canRepeat(loss == Loss.UNSENT || loss == Loss.TURNED_AWAY)) {
             open(route, Reuse.NONE);
             caller.onProgress();
         } else {
-            fail(new RefusedException(
-                    HttpResponseStatus.BAD_GATEWAY,
-                    loss == Loss.MALFORMED
-                            ? "the origin's response is not well-formed"
-                            : "the origin closed the connection without answering"));
+            fail(loss.toRefusal());
+        }
+    }
+
+    private void limitWaitForResponse() {
+        Duration limit = route == null ? null : route.responseLimit();
+        if (limit != null && response == Response.AWAITED) {
+            Runnable giveUp =
+                    () -> fail(new RefusedException(HttpResponseStatus.GATEWAY_TIMEOUT, "no response came in time"));
+            responseDeadline = caller.eventLoop().schedule(giveUp, limit.toNanos(), NANOSECONDS);
+        }
+    }
+
+    private void stopWaiting() {
+        if (responseDeadline != null) {
+            responseDeadline.cancel(false);
+            responseDeadline = null;
         }
     }
 
@@ -193,13 +243,12 @@ final class Exchange implements OriginStream.Listener {
         return held.isWhole() && attempts < MAX_ATTEMPTS && (unseen || IDEMPOTENT.contains(head.method()));
     }
 
-    private void requireNoUpgrade() throws RefusedException {
+    private void requireNoUpgrade(Router router) throws RefusedException {
         // Netty reads 8 bytes of body, which no length announces, after the keys of an early WebSocket draft.
         if (head.method().equals(HttpMethod.CONNECT)
-                || head.headers().contains(HttpHeaderNames.UPGRADE)
+                || (head.headers().contains(HttpHeaderNames.UPGRADE) && !router.takesUpgrades())
                 || head.headers().contains(HttpHeaderNames.SEC_WEBSOCKET_KEY1)) {
-            throw new RefusedException(
-                    HttpResponseStatus.FORBIDDEN, "upgrades and CONNECT are not allowed inside a tunnel");
+            throw new RefusedException(HttpResponseStatus.FORBIDDEN, "CONNECT and this upgrade are not allowed here");
         }
     }
 
@@ -264,7 +313,7 @@ final class Exchange implements OriginStream.Listener {
         caller.onProgress();
     }
 
-    private void refuse(RefusedException refusal) {
+    void refuse(RefusedException refusal) {
         sendLast(refusal.toResponse());
     }
 

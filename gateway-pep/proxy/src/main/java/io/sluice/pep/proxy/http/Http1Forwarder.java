@@ -2,6 +2,7 @@ package io.sluice.pep.proxy.http;
 
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.EventLoop;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
@@ -14,8 +15,10 @@ import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseEncoder;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
 import io.sluice.pep.proxy.tunnel.Draining;
+import io.sluice.pep.proxy.tunnel.Relay;
 import io.sluice.pep.proxy.tunnel.Tunnel;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -101,6 +104,11 @@ public final class Http1Forwarder extends ChannelInboundHandlerAdapter implement
     }
 
     @Override
+    public EventLoop eventLoop() {
+        return tunnel.eventLoop();
+    }
+
+    @Override
     public boolean speaksHttp2() {
         return false;
     }
@@ -131,6 +139,18 @@ public final class Http1Forwarder extends ChannelInboundHandlerAdapter implement
     @Override
     public void flush() {
         tunnel.flush();
+    }
+
+    @Override
+    public void switchTo(Tunnel origin, HttpResponse head) {
+        // RFC 6455 has a client wait for this answer. What one sent early has been read as HTTP, and is lost.
+        if (!backlog.isEmpty() || callerEnded) {
+            tunnel.reset();
+        }
+        tunnel.write(head);
+        tunnel.write(LastHttpContent.EMPTY_LAST_CONTENT);
+        tunnel.flush();
+        Relay.between(tunnel, origin);
     }
 
     @Override

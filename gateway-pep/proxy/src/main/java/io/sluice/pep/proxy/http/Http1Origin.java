@@ -177,7 +177,12 @@ final class Http1Origin extends OriginConnection {
 
         void onPart(HttpObject part, HttpRequest asked, Listener told) {
             answered = true;
-            if (!isForwardable(part)) {
+            if (part instanceof HttpResponse head && switches(asked, head)) {
+                end();
+                retired = true;
+                tunnel.detach();
+                told.onSwitched(head, tunnel);
+            } else if (!isForwardable(part)) {
                 ReferenceCountUtil.release(part);
                 lose(Loss.MALFORMED);
             } else if (inInterim) {
@@ -219,6 +224,13 @@ final class Http1Origin extends OriginConnection {
         private void end() {
             over = true;
             turn = null;
+        }
+
+        private static boolean switches(HttpRequest asked, HttpResponse head) {
+            return head.status().equals(HttpResponseStatus.SWITCHING_PROTOCOLS)
+                    && Http1Syntax.isSound(head)
+                    && WebSocket.isNamedIn(asked)
+                    && WebSocket.isNamedIn(head);
         }
 
         private static boolean isForwardable(HttpObject part) {

@@ -1,7 +1,7 @@
 package io.sluice.pep.proxy.http;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.handler.codec.DecoderResult;
+import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpMethod;
@@ -12,6 +12,7 @@ import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2Headers;
 import io.sluice.pep.proxy.http2.Stream;
+import io.sluice.pep.proxy.tunnel.Tunnel;
 
 /** The exchange on one stream that a caller opened. Confined to the stream's event loop. */
 final class Http2Caller implements Caller, Stream.Listener {
@@ -26,16 +27,21 @@ final class Http2Caller implements Caller, Stream.Listener {
     }
 
     static void serve(Stream stream, Http2Headers headers, boolean end, Router router) {
-        HttpRequest head = Http2Messages.toRequest(headers, end);
+        Http2Caller caller = new Http2Caller(stream, Http2Messages.toRequest(headers, end), end);
+        stream.listen(caller);
         try {
             router.onStreamOpened();
-            stream.whenClosed(router::onStreamClosed);
         } catch (RefusedException refusal) {
-            head.setDecoderResult(DecoderResult.failure(refusal));
+            caller.exchange.refuse(refusal);
+            return;
         }
-        Http2Caller caller = new Http2Caller(stream, head, end);
-        stream.listen(caller);
+        stream.whenClosed(router::onStreamClosed);
         caller.exchange.start(router);
+    }
+
+    @Override
+    public EventLoop eventLoop() {
+        return stream.eventLoop();
     }
 
     @Override
@@ -71,6 +77,13 @@ final class Http2Caller implements Caller, Stream.Listener {
     @Override
     public void flush() {
         stream.flush();
+    }
+
+    /** HTTP/2 cannot carry the headers that ask for it. */
+    @Override
+    public void switchTo(Tunnel origin, HttpResponse head) {
+        origin.reset();
+        reset();
     }
 
     @Override

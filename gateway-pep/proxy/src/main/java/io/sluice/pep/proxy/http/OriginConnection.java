@@ -12,12 +12,9 @@ public abstract sealed class OriginConnection permits Http1Origin, Http2Origin {
         this.tunnel = tunnel;
     }
 
-    public static OriginConnection http1(Tunnel tunnel) {
-        return new Http1Origin(tunnel);
-    }
-
-    public static OriginConnection http2(Tunnel tunnel, HttpScheme scheme) {
-        return new Http2Origin(tunnel, scheme);
+    /** {@code scheme} is what HTTP/2 states in each request. */
+    public static OriginConnection on(Tunnel tunnel, boolean http2, HttpScheme scheme) {
+        return http2 ? new Http2Origin(tunnel, scheme) : new Http1Origin(tunnel);
     }
 
     /** Whether a request is under way, or has its place reserved. */

@@ -3,6 +3,8 @@ package io.sluice.pep.proxy.http;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponse;
+import io.sluice.pep.proxy.tunnel.Tunnel;
 
 /**
  * One request to an origin and its response, in either HTTP version. Confined to its connection's event loop.
@@ -18,6 +20,9 @@ public interface OriginStream {
         void onReadComplete();
 
         void onWritable();
+
+        /** The origin has agreed to WebSocket. Its tunnel, which holds what follows, now belongs to the listener. */
+        void onSwitched(HttpResponse head, Tunnel connection);
 
         void onLost(Loss loss);
     }

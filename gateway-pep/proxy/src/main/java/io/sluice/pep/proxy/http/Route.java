@@ -1,6 +1,9 @@
 package io.sluice.pep.proxy.http;
 
+import io.netty.handler.codec.http.HttpObject;
 import io.netty.util.concurrent.Future;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** The way to the origin of one request. Called on the event loop of the tunnel that carried the request. */
 public interface Route {
@@ -12,4 +15,18 @@ public interface Route {
 
     /** Reports a failed attempt, and says whether another is worth making. One is made only if it is also safe. */
     boolean retriesAfter(Loss loss);
+
+    /**
+     * Sees each part of a response before the caller does, and may change its headers.
+     *
+     * @return false if it says that the request was {@linkplain Loss#TURNED_AWAY turned away}
+     */
+    default boolean passes(HttpObject responsePart) {
+        return true;
+    }
+
+    /** How long after the end of the request its response may take to begin, or null for no limit. */
+    default @Nullable Duration responseLimit() {
+        return null;
+    }
 }

@@ -12,13 +12,15 @@ public interface Router {
      */
     Route route(HttpRequest head, String authority, boolean http2) throws RefusedException;
 
+    /** If so, WebSocket is relayed and other offers to upgrade are ignored. If not, they are all refused. */
+    default boolean takesUpgrades() {
+        return false;
+    }
+
     /** Reports a request that was refused for its form, and so never routed. */
     void onMalformed(RefusedException refusal);
 
-    /**
-     * Admits one of the many requests that an HTTP/2 caller may have under way, each with buffers of its own. A refusal
-     * is reported to {@link #onMalformed}.
-     */
+    /** Admits one of the many requests that an HTTP/2 caller may have under way, each with buffers of its own. */
     default void onStreamOpened() throws RefusedException {}
 
     /** Follows each stream that was admitted, once nothing of it is left. */

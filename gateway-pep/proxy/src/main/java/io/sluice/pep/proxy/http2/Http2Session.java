@@ -64,7 +64,6 @@ public final class Http2Session {
     private final Runnable flushTask = this::flushNow;
     private @Nullable ChannelHandlerContext codecContext;
     private boolean flushScheduled;
-    private boolean servesOneStream;
     private boolean shuttingDown;
     private boolean closing;
     private boolean ended;
@@ -140,11 +139,6 @@ public final class Http2Session {
         codec.encoder().writePing(context(), false, 0, context().newPromise());
         flush();
         tunnel.eventLoop().schedule(this::close, LAST_STREAMS_WAIT.toNanos(), NANOSECONDS);
-    }
-
-    /** For a server that will only ever refuse, and wants its peer to hear why. */
-    public void shutDownAfterOneStream() {
-        servesOneStream = true;
     }
 
     /** Takes no more streams, and finishes the tunnel after the last one. */
@@ -258,9 +252,6 @@ public final class Http2Session {
                 Stream stream = adopt(connection.stream(id));
                 stream.onOpenedByPeer(end);
                 service.onRequest(stream, headers, end);
-                if (servesOneStream) {
-                    shutDown();
-                }
             }
         }
 

@@ -1,5 +1,6 @@
 package io.sluice.pep.proxy.listener;
 
+import io.netty.handler.codec.http.HttpHeaders;
 import io.sluice.pep.proxy.http.RefusedException;
 import io.sluice.pep.proxy.tunnel.Tunnel;
 
@@ -7,6 +8,8 @@ import io.sluice.pep.proxy.tunnel.Tunnel;
 public interface ConnectRequest {
     /** The port of the request's target. */
     int port();
+
+    HttpHeaders headers();
 
     /** The stream that follows the request. It holds its input until a stage is attached. */
     Tunnel tunnel();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.sluice.pep.proxy.http.Http1Syntax;
@@ -42,14 +43,14 @@ public final class Http1Connect extends SimpleChannelInboundHandler<HttpRequest>
         }
         tunnel.detach();
         try {
-            onRequest.accept(new Request(tunnel, ConnectTarget.port(head)));
+            onRequest.accept(new Request(tunnel, ConnectTarget.port(head), head.headers()));
         } catch (RefusedException refusal) {
             onMalformed.accept(refusal);
             refusal.sendAndFinish(tunnel);
         }
     }
 
-    private record Request(Tunnel tunnel, int port) implements ConnectRequest {
+    private record Request(Tunnel tunnel, int port, HttpHeaders headers) implements ConnectRequest {
         @Override
         public void accept() {
             tunnel.write(Unpooled.wrappedBuffer(OPENED));

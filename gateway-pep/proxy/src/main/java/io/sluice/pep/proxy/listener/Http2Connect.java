@@ -1,6 +1,8 @@
 package io.sluice.pep.proxy.listener;
 
 import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http2.DefaultHttp2Headers;
 import io.netty.handler.codec.http2.Http2Headers;
@@ -42,8 +44,9 @@ public final class Http2Connect implements Http2Session.Service {
     @Override
     public void onRequest(Stream stream, Http2Headers headers, boolean end) {
         Tunnel tunnel = StreamTunnel.on(stream, end, tunnelIdleLimit);
+        HttpRequest head = Http2Messages.toRequest(headers, end);
         try {
-            onRequest.accept(new Request(stream, tunnel, ConnectTarget.port(Http2Messages.toRequest(headers, end))));
+            onRequest.accept(new Request(stream, tunnel, ConnectTarget.port(head), head.headers()));
         } catch (RefusedException refusal) {
             onMalformed.accept(refusal);
             sendAndFinish(refusal, stream, tunnel);
@@ -62,7 +65,7 @@ public final class Http2Connect implements Http2Session.Service {
         tunnel.finish();
     }
 
-    private record Request(Stream stream, Tunnel tunnel, int port) implements ConnectRequest {
+    private record Request(Stream stream, Tunnel tunnel, int port, HttpHeaders headers) implements ConnectRequest {
         @Override
         public void accept() {
             stream.write(new DefaultHttp2Headers(false, 1).status(HttpResponseStatus.OK.codeAsText()), false);

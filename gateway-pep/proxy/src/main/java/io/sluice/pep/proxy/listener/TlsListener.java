@@ -95,14 +95,20 @@ public final class TlsListener implements AutoCloseable {
     }
 
     /** Stops accepting, asks each connection to close once its work is done, and waits for that up to {@code limit}. */
-    public void drain(Duration limit) {
-        close();
+    public static void drain(List<TlsListener> listeners, Duration limit) {
+        listeners.forEach(TlsListener::close);
         long deadline = System.nanoTime() + limit.toNanos();
-        while ((!accepted.isEmpty() || acceptor.hasWorkLeft()) && System.nanoTime() - deadline < 0) {
+        while (listeners.stream().anyMatch(TlsListener::isBusy) && System.nanoTime() - deadline < 0) {
             // Said again and again, for the stages that were not there to hear it the time before.
-            accepted.forEach(socket -> socket.pipeline().fireUserEventTriggered(Draining.EVENT));
+            for (TlsListener listener : listeners) {
+                listener.accepted.forEach(socket -> socket.pipeline().fireUserEventTriggered(Draining.EVENT));
+            }
             Uninterruptibles.sleepUninterruptibly(DRAIN_INTERVAL);
         }
+    }
+
+    private boolean isBusy() {
+        return !accepted.isEmpty() || acceptor.hasWorkLeft();
     }
 
     /** Stops accepting. Connections already accepted carry on. */

@@ -3,6 +3,8 @@ package io.sluice.pep.proxy.tunnel;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.Promise;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -44,16 +46,39 @@ public final class Steps {
         });
     }
 
+    /** Follows a step that fails with another, unless the whole has been cancelled. */
+    public static <T> Future<T> recover(
+            EventLoop loop, Future<T> first, Function<Throwable, Future<T>> remedy, Consumer<T> discard) {
+        if (first.isSuccess()) {
+            return first;
+        }
+        Promise<T> whole = loop.newPromise();
+        whole.addListener(ended -> first.cancel(false));
+        first.addListener(ended ->
+                follow(first.isSuccess() || whole.isDone() ? first : remedy.apply(first.cause()), whole, discard));
+        return whole;
+    }
+
     /** Replaces the cause of a failure. */
     public static <T> Future<T> explain(
             EventLoop loop, Future<T> step, Function<Throwable, Throwable> explanation, Consumer<T> discard) {
-        Promise<T> whole = loop.newPromise();
-        step.addListener(ended -> {
-            if (!step.isSuccess() && !whole.isDone()) {
-                whole.setFailure(explanation.apply(step.cause()));
+        return recover(loop, step, cause -> loop.newFailedFuture(explanation.apply(cause)), discard);
+    }
+
+    /** Brings the outcome of work on another thread onto {@code loop}. Cancelling the result cancels {@code work}. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The promise carries the outcome.
+    public static <T> Future<T> await(
+            EventLoop loop, CompletableFuture<T> work, Function<Throwable, Throwable> explanation) {
+        Promise<T> outcome = loop.newPromise();
+        outcome.addListener(ended -> work.cancel(false));
+        work.whenComplete((result, failure) -> {
+            if (failure == null) {
+                outcome.trySuccess(result);
+            } else if (!outcome.isDone()) {
+                Throwable cause = failure instanceof CompletionException ? failure.getCause() : null;
+                outcome.tryFailure(explanation.apply(cause != null ? cause : failure));
             }
         });
-        follow(step, whole, discard);
-        return whole;
+        return outcome;
     }
 }

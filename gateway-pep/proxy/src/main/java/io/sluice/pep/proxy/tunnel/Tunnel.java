@@ -249,6 +249,11 @@ public abstract class Tunnel {
         finish();
     }
 
+    /** Asks the stage to take no new work, and to finish once what it has is done. */
+    public final void drain() {
+        channel.pipeline().fireUserEventTriggered(Draining.EVENT);
+    }
+
     /** Closes at once. Nothing more is sent, and the peer sees an error. */
     public final void reset() {
         if (isOpen()) {
@@ -310,11 +315,11 @@ public abstract class Tunnel {
             if (cause == null || !leavesInputIntact(cause)) {
                 gate.markCutShort();
             }
-            drain();
+            takeLastWords();
         }
     }
 
-    private void drain() {
+    private void takeLastWords() {
         failed = true;
         if (stage.isEmpty()) {
             reset();
@@ -372,7 +377,7 @@ public abstract class Tunnel {
                 onWriteFailure(cause);
             } else if (cause instanceof IOException) {
                 gate.onReadFailure();
-                drain();
+                takeLastWords();
             } else {
                 reset();
             }
