@@ -38,7 +38,7 @@ final class Exchange implements OriginStream.Listener {
     private static final Set<HttpMethod> IDEMPOTENT = Set.of(
             HttpMethod.GET, HttpMethod.HEAD, HttpMethod.OPTIONS, HttpMethod.TRACE, HttpMethod.PUT, HttpMethod.DELETE);
 
-    private static final int MAX_ATTEMPTS = 3;
+    private static final int MAX_FAILURES = 3;
 
     private final Caller caller;
     private final HttpRequest head;
@@ -48,7 +48,7 @@ final class Exchange implements OriginStream.Listener {
     private @Nullable OriginStream origin;
     private @Nullable Future<?> responseDeadline;
     private Response response = Response.AWAITED;
-    private int attempts;
+    private int failures;
     private boolean awaitsContinue;
     private boolean requestEnded;
     private boolean broken;
@@ -215,7 +215,7 @@ final class Exchange implements OriginStream.Listener {
         origin = null;
         if (route == null || !caller.isOpen()) {
             abandon();
-        } else if (route.retriesAfter(loss) && canRepeat(loss == Loss.UNSENT || loss == Loss.TURNED_AWAY)) {
+        } else if (route.retriesAfter(loss) && canRepeatAfter(loss)) {
             open(route, Reuse.NONE);
             caller.onProgress();
         } else {
@@ -239,8 +239,13 @@ final class Exchange implements OriginStream.Listener {
         }
     }
 
-    private boolean canRepeat(boolean unseen) {
-        return held.isWhole() && attempts < MAX_ATTEMPTS && (unseen || IDEMPOTENT.contains(head.method()));
+    /** Being turned away is no failure: it is how a route finds its way, and the route limits its own search. */
+    private boolean canRepeatAfter(Loss loss) {
+        if (loss == Loss.TURNED_AWAY) {
+            return held.isWhole();
+        }
+        failures++;
+        return held.isWhole() && failures < MAX_FAILURES && (loss == Loss.UNSENT || IDEMPOTENT.contains(head.method()));
     }
 
     private void requireNoUpgrade(Router router) throws RefusedException {
@@ -253,7 +258,6 @@ final class Exchange implements OriginStream.Listener {
     }
 
     private void open(Route way, Reuse reuse) {
-        attempts++;
         Future<OriginStream> attempt = way.open(reuse);
         opening = attempt;
         if (attempt.isDone()) {

@@ -19,7 +19,8 @@ public interface Route {
     /**
      * Sees each part of a response before the caller does, and may change its headers.
      *
-     * @return false if it says that the request was {@linkplain Loss#TURNED_AWAY turned away}
+     * @return false if it says that the request was {@linkplain Loss#TURNED_AWAY turned away}. Only the route limits
+     *     how often it is then sent again
      */
     default boolean passes(HttpObject responsePart) {
         return true;
