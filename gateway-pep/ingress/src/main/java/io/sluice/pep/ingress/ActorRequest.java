@@ -66,7 +66,8 @@ final class ActorRequest implements Route {
                 : Steps.then(loop, resolve(), fresh -> reach(fresh, reuse), OriginStream::abandon);
         return attempt.isSuccess()
                 ? attempt
-                : Steps.recover(loop, attempt, cause -> lookElsewhere(cause, reuse), OriginStream::abandon);
+                : Steps.recover(
+                        loop, attempt, cause -> lookElsewhere(cause, cached != null, reuse), OriginStream::abandon);
     }
 
     @Override
@@ -118,9 +119,15 @@ final class ActorRequest implements Route {
         return routes.workers().open(loop, guess, port, grpc, reuse);
     }
 
-    private Future<OriginStream> lookElsewhere(Throwable cause, Reuse reuse) {
+    private Future<OriginStream> lookElsewhere(Throwable cause, boolean guessed, Reuse reuse) {
         if (cause instanceof WrongWorkerException wrong) {
             evict(wrong.eviction());
+            return open(reuse);
+        }
+        // An Actor that is being suspended closes its port before its worker disowns it.
+        if (guessed && cause instanceof RefusedException) {
+            evict(Eviction.UNREACHABLE);
+            cacheLooksLeft = 0;
             return open(reuse);
         }
         return loop.newFailedFuture(cause);

@@ -59,13 +59,30 @@ class LostWorkerTest extends IngressFixture {
     }
 
     @Test
-    void anActorPortThatRefusesIs502AndLeavesTheBindingAlone() throws Exception {
+    void anActorPortThatRefusesIs502OnlyAfterAFreshResolve() throws Exception {
         Call call = caller(Version.HTTP1).get();
 
         first.refuse("HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n");
+        first.refuse("HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n");
+
+        call.assertRefused(502);
+        assertEvicted(first, Eviction.UNREACHABLE);
+        assertThat(bindings.resolves).hasSize(1);
+    }
+
+    @Test
+    void aCallerThatHangsUpCostsNoEvictionAndNoReplay() throws Exception {
+        Caller caller = caller(Version.HTTP1);
+        Call call = caller.get();
+        Delivery cancelled = first.receive(ACTOR);
+
+        caller.wire().endOutput();
+        cancelled.wire().assertEnds();
+        cancelled.wire().close();
 
         call.assertRefused(502);
         assertCacheUndisturbed();
+        assertThat(dialled).hasSize(1);
     }
 
     @ParameterizedTest

@@ -51,6 +51,7 @@ final class Exchange implements OriginStream.Listener {
     private int failures;
     private boolean awaitsContinue;
     private boolean requestEnded;
+    private boolean halfClosed;
     private boolean broken;
 
     Exchange(Caller caller, HttpRequest head) {
@@ -129,6 +130,7 @@ final class Exchange implements OriginStream.Listener {
         if (!requestEnded) {
             fail(new RefusedException(HttpResponseStatus.BAD_REQUEST, "the request body was cut short"));
         } else if (origin != null) {
+            halfClosed = true;
             origin.endOutput();
         }
     }
@@ -215,7 +217,7 @@ final class Exchange implements OriginStream.Listener {
         origin = null;
         if (route == null || !caller.isOpen()) {
             abandon();
-        } else if (route.retriesAfter(loss) && canRepeatAfter(loss)) {
+        } else if (!wasCancelled(loss) && route.retriesAfter(loss) && canRepeatAfter(loss)) {
             open(route, Reuse.NONE);
             caller.onProgress();
         } else {
@@ -237,6 +239,11 @@ final class Exchange implements OriginStream.Listener {
             responseDeadline.cancel(false);
             responseDeadline = null;
         }
+    }
+
+    /** An origin may take a half-close to mean "cancel". Its leaving is then no failure, and nobody wants a repeat. */
+    private boolean wasCancelled(Loss loss) {
+        return halfClosed && loss != Loss.UNSENT && loss != Loss.TURNED_AWAY;
     }
 
     /** Being turned away is no failure: it is how a route finds its way, and the route limits its own search. */
