@@ -21,6 +21,7 @@
     <module>schemas/events</module>
     <module>infra/tls</module>
     <module>infra/embedded</module>
+    <module>infra/standin</module>
     <module>infra/testing</module>
     <module>producer/publisher</module>
     <module>streams-resolver</module>
@@ -110,6 +111,11 @@
       <dependency>
         <groupId>io.sluice</groupId>
         <artifactId>sluice-embedded</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-standin</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
