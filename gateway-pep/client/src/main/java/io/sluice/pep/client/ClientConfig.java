@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * Where a {@link PolicyClient} finds its edges, and the limits that it keeps.
+ * Where a client finds its edges, and the limits that it keeps.
  *
  * @param edges each with a port; a host name stands for all of its addresses
  * @param rebalanceInterval how long, on average, the client stays with a healthy edge before it chooses again

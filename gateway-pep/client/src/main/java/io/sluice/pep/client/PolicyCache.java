@@ -41,6 +41,10 @@ public final class PolicyCache implements PolicySource {
         Gauge.builder("sluice.client.waiting", waitingRoom, WaitingRoom::size)
                 .description("Requests waiting for a lookup or a grant")
                 .register(meters);
+        Gauge.builder("sluice.client.hold.remaining", () -> session.holdRemainingMillis() / 1000.0)
+                .description("How much longer an operator's hold suspends the staleness bound; zero without one")
+                .baseUnit("seconds")
+                .register(meters);
     }
 
     @Override

@@ -3,16 +3,11 @@ package io.sluice.pep.client;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.ActorIdentity;
-import io.sluice.pep.client.grpc.GrpcEdgeTransport;
 import io.sluice.pep.client.loop.ThreadLoop;
 import io.sluice.pep.client.stream.EdgeSession;
-import io.sluice.pep.client.stream.EdgeTransport;
-import io.sluice.pep.client.stream.Rebalancer;
 import java.time.Duration;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** A gateway's source of policies: one thread, one stream to an edge, and a cache. Safe for any thread. */
 public final class PolicyClient implements PolicySource, AutoCloseable {
@@ -20,24 +15,21 @@ public final class PolicyClient implements PolicySource, AutoCloseable {
     public static final Duration LONGEST_HOLD = Duration.ofHours(24);
 
     private final ThreadLoop loop = new ThreadLoop("sluice-client");
+    private final EdgeLink link;
     private final EdgeSession session;
     private final PolicyCache policies;
-    private final Rebalancer rebalancer;
     private volatile boolean closed;
 
     private PolicyClient(ClientConfig config, MeterRegistry meters) {
-        Supplier<EdgeTransport> edges = () -> new GrpcEdgeTransport(config.edges(), config.transport(), loop);
-        session =
-                new EdgeSession(loop, edges.get(), new Random(), config.limits().maxStaleness(), meters);
+        link = new EdgeLink(loop, config, meters, EdgeSession.METER_PREFIX);
+        session = link.session();
         policies = new PolicyCache(session, config.limits(), meters);
-        rebalancer = new Rebalancer(session, edges, config.rebalanceInterval(), new Random());
     }
 
     /** Returns at once, and keeps trying the edges until it is closed. */
     public static PolicyClient connect(ClientConfig config, MeterRegistry meters) {
         PolicyClient client = new PolicyClient(config, meters);
-        client.loop.execute(client.session::start);
-        client.loop.execute(client.rebalancer::start);
+        client.loop.execute(client.link::start);
         return client;
     }
 
@@ -75,9 +67,6 @@ public final class PolicyClient implements PolicySource, AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        loop.executeAndWait(() -> {
-            rebalancer.stop();
-            session.close();
-        });
+        loop.executeAndWait(link::close);
     }
 }

@@ -71,7 +71,7 @@ public final class ThreadLoop implements Loop {
             task.run();
         } catch (RuntimeException | Error e) {
             // The executor would keep it in a future that nobody reads.
-            log.error("A task of the policy client failed", e);
+            log.error("A task failed", e);
         }
     }
 }

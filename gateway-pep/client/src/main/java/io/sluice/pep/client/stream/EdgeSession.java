@@ -39,6 +39,9 @@ public final class EdgeSession {
     /** How often time limits are checked, and so how long after the staleness bound a lease may still be unrevoked. */
     public static final Duration TICK = Duration.ofMillis(100);
 
+    /** What the names of a session's meters start with, unless it is told otherwise. */
+    public static final String METER_PREFIX = "sluice.client";
+
     private static final Logger log = LoggerFactory.getLogger(EdgeSession.class);
 
     private final Loop loop;
@@ -62,25 +65,32 @@ public final class EdgeSession {
     /** Safe on any thread. Nothing happens until {@link #start}. */
     public EdgeSession(
             Loop loop, EdgeTransport transport, RandomGenerator random, Duration maxStaleness, MeterRegistry meters) {
+        this(loop, transport, random, maxStaleness, meters, METER_PREFIX);
+    }
+
+    /** Sessions that share a registry each need a {@code meterPrefix} of their own. */
+    public EdgeSession(
+            Loop loop,
+            EdgeTransport transport,
+            RandomGenerator random,
+            Duration maxStaleness,
+            MeterRegistry meters,
+            String meterPrefix) {
         this.loop = loop;
         this.transport = transport;
         this.patience = new Patience(maxStaleness, random);
         this.currency = new Currency(maxStaleness, loop.now());
-        this.lookups = Counter.builder("sluice.client.lookups")
+        this.lookups = Counter.builder(meterPrefix + ".lookups")
                 .description("Names subscribed to, on a miss or on a new stream")
                 .register(meters);
-        this.reconnects = Counter.builder("sluice.client.reconnects")
+        this.reconnects = Counter.builder(meterPrefix + ".reconnects")
                 .description("Streams attempted after the first")
                 .register(meters);
-        this.nacks = Counter.builder("sluice.client.nacks")
+        this.nacks = Counter.builder(meterPrefix + ".nacks")
                 .description("Responses that held an unreadable resource")
                 .register(meters);
-        Gauge.builder("sluice.client.staleness", currency, it -> it.stalenessSeconds(loop.now()))
+        Gauge.builder(meterPrefix + ".staleness", currency, it -> it.stalenessSeconds(loop.now()))
                 .description("Age of the partition that is furthest behind")
-                .baseUnit("seconds")
-                .register(meters);
-        Gauge.builder("sluice.client.hold.remaining", () -> hold.remainingMillis(loop.now()) / 1000.0)
-                .description("How much longer an operator's hold suspends the staleness bound; zero without one")
                 .baseUnit("seconds")
                 .register(meters);
     }
@@ -117,6 +127,11 @@ public final class EdgeSession {
     /** Whether a hold lasts. Safe on any thread. */
     public boolean isHeld(Moment now) {
         return hold.remainingMillis(now) > 0;
+    }
+
+    /** Zero without a hold. Safe on any thread. */
+    public long holdRemainingMillis() {
+        return hold.remainingMillis(loop.now());
     }
 
     /** Suspends the staleness bound for {@code length} from now, in place of any earlier hold. Zero ends a hold. */

@@ -18,10 +18,16 @@ public final class StreamProgress {
     /** One partition of one stream. Readable from any thread. */
     public static final class Partition {
         private volatile Moment completeUntil = Moment.NEVER;
+        private volatile Moment reported = Moment.NEVER;
 
         /** Every change made before this moment has been delivered, for the names that the stream has answered. */
         public Moment completeUntil() {
             return completeUntil;
+        }
+
+        /** When the stream last reported its progress, whether or not that had moved. */
+        public Moment reported() {
+            return reported;
         }
     }
 
@@ -48,6 +54,7 @@ public final class StreamProgress {
         for (int i = 0; i < partitions.size(); i++) {
             long claimed = progress.getPartitions(i).getCompleteUntilMillis();
             Partition partition = partitions.get(i);
+            partition.reported = now;
             if (claimed > now.wallMillis() + MAX_SKEW_MILLIS) {
                 fromTheFuture = true;
             } else if (claimed > Math.max(0, partition.completeUntil.wallMillis())) {
