@@ -60,10 +60,11 @@ final class ActorRequest implements Route {
 
     @Override
     public Future<OriginStream> open(Reuse reuse) {
-        Binding cached = cacheLooksLeft-- > 0 ? routes.bindings().cached(actor) : null;
+        boolean mayGuess = cacheLooksLeft-- > 0;
+        Binding cached = mayGuess ? routes.bindings().cached(actor) : null;
         Future<OriginStream> attempt = cached != null
                 ? reach(cached, reuse)
-                : Steps.then(loop, resolve(), fresh -> reach(fresh, reuse), OriginStream::abandon);
+                : Steps.then(loop, resolve(mayGuess), fresh -> reach(fresh, reuse), OriginStream::abandon);
         return attempt.isSuccess()
                 ? attempt
                 : Steps.recover(
@@ -99,14 +100,16 @@ final class ActorRequest implements Route {
         return routes.timeouts().response();
     }
 
-    private Future<Binding> resolve() {
+    private Future<Binding> resolve(boolean missed) {
         if (resolvesLeft-- <= 0) {
             return loop.newFailedFuture(new RefusedException(
                     HttpResponseStatus.SERVICE_UNAVAILABLE, "no worker that was named for the Actor would serve it"));
         }
         return Steps.await(
                 loop,
-                routes.bindings().resolve(actor),
+                missed
+                        ? routes.bindings().resolveMiss(actor)
+                        : routes.bindings().resolve(actor),
                 cause -> cause instanceof RoutingException known
                         ? new RefusedException(
                                 HttpResponseStatus.valueOf(known.httpStatus()), String.valueOf(known.getMessage()))

@@ -56,6 +56,11 @@ public final class ActorRouter implements Bindings, AutoCloseable {
     }
 
     @Override
+    public CompletableFuture<Binding> resolveMiss(ActorName actor) {
+        return resumer.resumeUnlessCached(actor);
+    }
+
+    @Override
     public void evict(Binding failed, Eviction cause) {
         cache.evict(failed, cause);
     }

@@ -89,17 +89,23 @@ final class BindingCache {
     /** Safe on any thread. A hit takes no lock. */
     @Nullable
     Binding find(ActorName actor) {
-        Slot slot = slots.get(actor);
-        Binding binding = null;
-        if (slot != null) {
-            // Writing on every hit would pass the flag's cache line from core to core.
-            if (!slot.used) {
-                slot.used = true;
-            }
-            binding = slot.entry.find(loop.now());
-        }
+        Binding binding = peek(actor);
         (binding == null ? misses : hits).increment();
         return binding;
+    }
+
+    /** As {@link #find}, but counts as neither a hit nor a miss. */
+    @Nullable
+    Binding peek(ActorName actor) {
+        Slot slot = slots.get(actor);
+        if (slot == null) {
+            return null;
+        }
+        // Writing on every hit would pass the flag's cache line from core to core.
+        if (!slot.used) {
+            slot.used = true;
+        }
+        return slot.entry.find(loop.now());
     }
 
     /** Safe on any thread, and in effect when it returns. */

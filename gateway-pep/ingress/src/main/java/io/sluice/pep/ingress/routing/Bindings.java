@@ -18,6 +18,11 @@ public interface Bindings {
      */
     CompletableFuture<Binding> resolve(ActorName actor);
 
+    /** As {@link #resolve}, but content with a binding that was stored since the caller's miss. */
+    default CompletableFuture<Binding> resolveMiss(ActorName actor) {
+        return resolve(actor);
+    }
+
     /** Drops the Actor's entry, unless that is already another binding than the one that failed. */
     void evict(Binding failed, Eviction cause);
 }

@@ -92,6 +92,20 @@ final class Resumer {
         return answer;
     }
 
+    /** Safe on any thread. A call can finish between a miss and its turn on the loop, and need not be made again. */
+    CompletableFuture<Binding> resumeUnlessCached(ActorName actor) {
+        CompletableFuture<Binding> answer = new CompletableFuture<>();
+        loop.execute(() -> {
+            Binding stored = cache.peek(actor);
+            if (stored == null) {
+                admit(actor, answer);
+            } else {
+                answer.complete(stored);
+            }
+        });
+        return answer;
+    }
+
     void close() {
         assert loop.isCurrentThread();
         closed = true;
