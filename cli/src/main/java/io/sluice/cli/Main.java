@@ -21,6 +21,7 @@ import io.sluice.cli.hold.HoldCommand;
 import io.sluice.cli.rebuild.RebuildCommand;
 import io.sluice.cli.role.EdgeCommand;
 import io.sluice.cli.role.EgressCommand;
+import io.sluice.cli.role.IngressCommand;
 import io.sluice.cli.role.ResolverCommand;
 import io.sluice.cli.setup.TopicsCommand;
 import java.io.FileDescriptor;
@@ -51,6 +52,7 @@ import picocli.CommandLine.ScopeType;
             ResolverCommand.class,
             EdgeCommand.class,
             EgressCommand.class,
+            IngressCommand.class,
             ForwardCommand.class,
             TopicsCommand.class,
             RebuildCommand.class,

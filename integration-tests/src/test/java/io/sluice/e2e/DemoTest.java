@@ -15,7 +15,7 @@ class DemoTest {
         try (Program demo = new Program(Program.sluice(javaOnly, List.of("demo")), dir.resolve("demo.log"))) {
             int exitCode = demo.awaitExit();
 
-            assertThat(demo.output()).contains("7. Delete the Actor", "Every step behaved");
+            assertThat(demo.output()).contains("7. Delete the Actor", "10. Suspend it", "Every step behaved");
             assertThat(exitCode).isZero();
         }
     }

@@ -7,8 +7,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.net.HostAndPort;
+import io.sluice.api.name.ActorName;
 import io.sluice.cli.demo.ActorClient;
 import io.sluice.cli.demo.Download;
+import io.sluice.cli.demo.IngressCaller;
 import io.sluice.cli.dev.DevFolder;
 import io.sluice.cli.dev.DevPki;
 import io.sluice.cli.dev.SampleOrigin;
@@ -23,6 +25,7 @@ import io.sluice.tls.Pem;
 import io.sluice.topics.Topics;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -50,6 +53,7 @@ class DevStackTest {
 
     private static DevFolder folder;
     private static Program dev;
+    private static IngressCaller caller;
     private static int starts;
 
     @BeforeAll
@@ -57,6 +61,8 @@ class DevStackTest {
         folder = new DevFolder(dir.resolve("it's a dev folder"));
         dev = startDev();
         dev.awaitUntil(() -> dev.output().contains(READY));
+        caller = new IngressCaller(
+                folder.endpoint("ingress"), MutualTls.load(folder.clientCredential(), folder.roots()));
     }
 
     @AfterAll
@@ -77,8 +83,52 @@ class DevStackTest {
             int exitCode = user.awaitExit();
 
             assertThat(user.output()).containsSubsequence("created", "resumed", "line 1", "curl failed with");
+            assertThat(user.output()).contains("Hello from demo/agent, a stand-in Actor");
             assertThat(exitCode).isZero();
         }
+    }
+
+    @Test
+    void aRequestWakesAnActorAndWakesItAgainAfterASuspend() throws Exception {
+        assertThat(call("test/sleeper").statusCode()).isEqualTo(404);
+        sluice("actor", "create", "test/sleeper").succeeded();
+        double calls = resumeCalls();
+
+        assertServed("test/sleeper");
+        assertServed("test/sleeper");
+        assertThat(resumeCalls()).isEqualTo(calls + 1);
+        assertThat(sluice("get", "test/sleeper").succeeded())
+                .containsIgnoringCase("running")
+                .contains("127.0.0.1");
+
+        sluice("actor", "suspend", "test/sleeper").succeeded();
+        // The worker and the gateway hear of it a moment apart from the command.
+        dev.awaitUntil(() -> {
+            assertServed("test/sleeper");
+            return resumeCalls() > calls + 1;
+        });
+        assertThat(sluice("get", "test/sleeper").succeeded()).containsIgnoringCase("running");
+
+        sluice("actor", "delete", "test/sleeper").succeeded();
+        dev.awaitUntil(() -> call("test/sleeper").statusCode() == 404);
+    }
+
+    @Test
+    void aRequestToARunningActorKeepsItsGenerationAndItsWorker() throws Exception {
+        ActorClient client = runningActor("test/awake");
+        Download download = new Download(client.get(origin(), true, "/stream"));
+        String generation = get("test/awake").path("generation").asText();
+        sluice("actor", "create", "test/placed").succeeded();
+        sluice("actor", "resume", "test/placed", "--worker", "127.0.0.9").succeeded();
+        JsonNode placed = get("test/placed");
+
+        assertServed("test/awake");
+        assertServed("test/placed");
+
+        assertThat(get("test/awake").path("generation").asText()).isNotEmpty().isEqualTo(generation);
+        assertThat(get("test/placed")).isEqualTo(placed);
+        assertGreeted(client);
+        assertThat(download.cutAtNanos()).isNotDone();
     }
 
     @Test
@@ -194,6 +244,7 @@ class DevStackTest {
     @Test
     void nothingLost() throws Exception {
         runningActor("test/durable");
+        assertServed("test/durable");
         JsonNode before = get("test/durable");
         String roots = Files.readString(folder.roots());
 
@@ -202,6 +253,7 @@ class DevStackTest {
         start();
 
         assertThat(Files.readString(folder.roots())).isEqualTo(roots);
+        assertServed("test/durable");
         assertThat(get("test/durable")).isEqualTo(before);
         // The origin has moved to another random port.
         sluice("policy", "set", "test/durable", "-f", folder.samplePolicy().toString())
@@ -264,6 +316,7 @@ class DevStackTest {
 
         Outcome.of(edge).failed(2, "--allow-client");
         Outcome.of(withAllowList).failed(2, "--tls-cert");
+        Outcome.of(List.of("ingress", "--insecure", "--admin=127.0.0.1:0")).failed(2, "--allow-client");
     }
 
     private static Program startDev() {
@@ -280,6 +333,20 @@ class DevStackTest {
 
     private static JsonNode get(String actor) throws IOException {
         return new ObjectMapper().readTree(sluice("get", actor, "--json").succeeded());
+    }
+
+    private static HttpResponse<String> call(String actor) throws Exception {
+        return caller.get(ActorName.parse(actor));
+    }
+
+    private static void assertServed(String actor) throws Exception {
+        HttpResponse<String> response = call(actor);
+        assertThat(response.body()).isEqualTo("Hello from " + actor + ", a stand-in Actor\n");
+        assertThat(response.statusCode()).isEqualTo(200);
+    }
+
+    private static double resumeCalls() {
+        return new AdminPort(folder.endpoint("admin")).metric("sluice_ingress_resume_calls_total");
     }
 
     private static String policy(String host) throws IOException {

@@ -103,8 +103,26 @@ final class ActorPlan {
         intendedLifecycle |= wanted != null;
         intendedDocuments.addAll(intent.put().keySet());
         intendedDocuments.addAll(intent.delete());
-        Lifecycle lifecycle = wanted == null ? null : enter(wanted, intent.worker());
-        List<DocumentChange> changes = changeDocuments(intent, now);
+        Lifecycle lifecycle = wanted == null ? null : enter(wanted, workerAt(intent.worker()));
+        return mutation(live, lifecycle, changeDocuments(intent, now), provenance);
+    }
+
+    /**
+     * The mutation that makes a live Actor run on {@code host}, or null if none is needed. One that runs on another
+     * worker stays there, because a move would cut its tunnels.
+     */
+    @Nullable
+    Mutation wake(Worker host, Provenance provenance) {
+        Uid live = liveUid();
+        if (live == null) {
+            throw Directory.noSuchActor(name);
+        }
+        Worker placed = worker == null || worker.address().equals(host.address()) ? host : worker;
+        return mutation(live, enter(ActorState.RUNNING, placed), List.of(), provenance);
+    }
+
+    private @Nullable Mutation mutation(
+            Uid live, @Nullable Lifecycle lifecycle, List<DocumentChange> changes, Provenance provenance) {
         if (lifecycle == null && changes.isEmpty()) {
             return null;
         }
@@ -170,8 +188,8 @@ final class ActorPlan {
         }
     }
 
-    private @Nullable Lifecycle enter(ActorState wanted, @Nullable String address) {
-        Worker placed = wanted.isRunning() ? workerAt(address) : null;
+    private @Nullable Lifecycle enter(ActorState wanted, @Nullable Worker host) {
+        Worker placed = wanted.isRunning() ? host : null;
         if (wanted == state && Objects.equals(placed, worker)) {
             return null;
         }

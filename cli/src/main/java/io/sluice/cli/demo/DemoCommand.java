@@ -5,6 +5,7 @@ import com.google.common.io.RecursiveDeleteOption;
 import io.sluice.cli.dev.DevFolder;
 import io.sluice.cli.dev.DevStack;
 import io.sluice.cli.flags.GatewayFlags;
+import io.sluice.cli.flags.IngressFlags;
 import io.sluice.cli.role.Lifetime;
 import io.sluice.pep.client.EdgeReader;
 import io.sluice.publisher.Publisher;
@@ -36,9 +37,9 @@ public final class DemoCommand implements Callable<Integer> {
             lifetime.own(() -> MoreFiles.deleteRecursively(temporary, RecursiveDeleteOption.ALLOW_INSECURE));
             DevFolder folder = new DevFolder(temporary);
 
-            out.println("Starting a Kafka broker, a resolver, an edge and an egress gateway on loopback...");
+            out.println("Starting a Kafka broker, a resolver, an edge and both gateways on loopback...");
             long start = System.nanoTime();
-            DevStack stack = DevStack.start(folder, true, new GatewayFlags(), lifetime);
+            DevStack stack = DevStack.start(folder, true, new GatewayFlags(), new IngressFlags(), lifetime);
             out.println(String.format(Locale.ROOT, "Ready in %.1f s.", (System.nanoTime() - start) / 1e9));
 
             GrpcTransport transport = GrpcTransport.secure(MutualTls.load(folder.clientCredential(), folder.roots()));

@@ -41,6 +41,11 @@ public final class ScriptedActor {
         return next(ActorState.RUNNING, rules);
     }
 
+    /** Takes account of one mutation that somebody else has made. */
+    void skipVersion() {
+        version++;
+    }
+
     private Mutation next(@Nullable ActorState state, @Nullable List<EgressRule> rules) {
         version++;
         return new Mutation(

@@ -5,6 +5,7 @@ import io.micrometer.core.instrument.Counter;
 import io.sluice.api.name.ActorName;
 import io.sluice.cli.CommandException;
 import io.sluice.cli.demo.ActorClient.RefusedException;
+import io.sluice.cli.dev.DevFolder;
 import io.sluice.cli.dev.DevStack;
 import io.sluice.cli.dev.SampleOrigin;
 import io.sluice.events.ActorState;
@@ -15,10 +16,12 @@ import io.sluice.proto.substrate.Ports;
 import io.sluice.proto.substrate.TlsPassthroughRule;
 import io.sluice.publisher.Publisher;
 import io.sluice.tls.ActorCertificates;
+import io.sluice.tls.MutualTls;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.Socket;
 import java.net.SocketException;
+import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -30,6 +33,7 @@ import javax.net.ssl.SSLHandshakeException;
 /** The steps of the demo. Each says what it does, checks what happened, and prints what it measured. */
 final class Tour {
     private static final ActorName NAME = new ActorName("demo", "agent");
+    private static final ActorName SLEEPER = new ActorName("demo", "sleeper");
     private static final String OTHER_HOST = "elsewhere.sluice.test";
     private static final int REPEATS = 20;
     private static final Duration PATIENCE = Duration.ofSeconds(20);
@@ -91,6 +95,48 @@ final class Tour {
         start = System.nanoTime();
         requireCertificateRefused(client);
         result("The new one works. The old one gets 403, after the grant wait", since(start));
+
+        showIngress();
+    }
+
+    private void showIngress() throws IOException, InterruptedException {
+        DevFolder folder = stack.folder();
+        IngressCaller caller = new IngressCaller(
+                folder.endpoint("ingress"), MutualTls.load(folder.clientCredential(), folder.roots()));
+        ScriptedActor sleeper = new ScriptedActor(SLEEPER);
+        publish(sleeper.enter(ActorState.SUSPENDED));
+
+        long start = step(
+                "Call the suspended " + SLEEPER + " through the ingress. Stand-ins play Substrate and its worker.");
+        call(caller, 1);
+        sleeper.skipVersion();
+        result("200 OK, after one ResumeActor call woke it", since(start));
+
+        start = step("Call it " + REPEATS + " times more.");
+        for (int i = 0; i < REPEATS; i++) {
+            call(caller, 0);
+        }
+        result("No further ResumeActor call; each request", since(start) / REPEATS);
+
+        start = step("Suspend it, and call it again.");
+        publish(sleeper.enter(ActorState.SUSPENDED));
+        while (stack.standIns().hosts(SLEEPER)) {
+            check(since(start) < PATIENCE.toNanos(), "the stand-in worker still hosts the Actor");
+            Thread.sleep(1);
+        }
+        start = System.nanoTime();
+        call(caller, 1);
+        result("200 OK: one more call woke it, and the caller saw no error", since(start));
+    }
+
+    private void call(IngressCaller caller, int expectedResumes) throws IOException, InterruptedException {
+        long before = stack.standIns().resumeCalls();
+        HttpResponse<String> response = caller.get(SLEEPER);
+        check(
+                response.statusCode() == 200 && response.body().contains(SLEEPER.toString()),
+                "the ingress answered " + response.statusCode() + " " + response.body());
+        long resumes = stack.standIns().resumeCalls() - before;
+        check(resumes == expectedResumes, "the request made " + resumes + " ResumeActor calls, not " + expectedResumes);
     }
 
     private void publish(Mutation mutation) throws InterruptedException {

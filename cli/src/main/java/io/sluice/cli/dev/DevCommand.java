@@ -2,6 +2,7 @@ package io.sluice.cli.dev;
 
 import io.sluice.cli.Logging;
 import io.sluice.cli.flags.GatewayFlags;
+import io.sluice.cli.flags.IngressFlags;
 import io.sluice.cli.role.Lifetime;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -35,12 +36,15 @@ public final class DevCommand implements Callable<Integer> {
     @Mixin
     private GatewayFlags gateway = new GatewayFlags();
 
+    @Mixin
+    private IngressFlags ingress = new IngressFlags();
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         Logging.forDev();
         try (Lifetime lifetime = new Lifetime()) {
-            DevStack stack =
-                    DevStack.start(new DevFolder(dir.toAbsolutePath().normalize()), randomPorts, gateway, lifetime);
+            DevStack stack = DevStack.start(
+                    new DevFolder(dir.toAbsolutePath().normalize()), randomPorts, gateway, ingress, lifetime);
             PrintWriter out = spec.commandLine().getOut();
             out.print(instructions(stack));
             out.flush();
@@ -71,13 +75,19 @@ public final class DevCommand implements Callable<Integer> {
                     --cacert "$SLUICE_DIR/pki/ca.pem" https://%s:%s/stream &
                   sleep 2; sluice actor suspend demo/agent
 
+                Wake it with a request through the ingress. Stand-ins play Substrate's ResumeActor and a worker:
+
+                  curl -sS --noproxy '*' --cacert "$SLUICE_DIR/pki/ca.pem" --cert "$SLUICE_DIR/pki/client.pem" \\
+                    -H 'ate-target-actor: demo/agent' https://%s/
+
                 """.formatted(
                         stack.folder().endpoint("admin"),
                         shellWord(stack.folder().root().toString()),
                         shellWord(launcher),
                         stack.folder().endpoint("egress"),
                         SampleOrigin.HOST,
-                        stack.origin().httpsAddress().getPort());
+                        stack.origin().httpsAddress().getPort(),
+                        stack.folder().endpoint("ingress"));
     }
 
     private static String shellWord(String text) {

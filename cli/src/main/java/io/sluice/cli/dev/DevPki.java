@@ -19,6 +19,9 @@ public final class DevPki {
     /** The identity in {@link DevFolder#clientCredential}. */
     public static final String CLIENT_ID = "spiffe://sluice.test/client";
 
+    /** The identity of the stand-in worker. It is in the log, so it stays the same across restarts. */
+    static final String WORKER_ID = "spiffe://sluice.test/stand-in-worker";
+
     private static final Duration LIFETIME = Duration.ofDays(3650);
 
     private final CertificateAuthority authority;
@@ -49,6 +52,10 @@ public final class DevPki {
     public MutualTls originTls() {
         return tls(authority.issue(
                 spec -> spec.host(SampleOrigin.HOST).serverOnly().validFor(LIFETIME)));
+    }
+
+    MutualTls workerTls() {
+        return tls(authority.issueService(WORKER_ID, List.of(), LIFETIME));
     }
 
     /** Presents {@code credential}, and trusts this CA. */

@@ -4,9 +4,11 @@ import com.google.common.net.HostAndPort;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.cli.CommandException;
 import io.sluice.cli.flags.GatewayFlags;
+import io.sluice.cli.flags.IngressFlags;
 import io.sluice.cli.role.AdminServer;
 import io.sluice.cli.role.EdgeCommand;
 import io.sluice.cli.role.EgressCommand;
+import io.sluice.cli.role.IngressCommand;
 import io.sluice.cli.role.Lifetime;
 import io.sluice.cli.role.ResolverCommand;
 import io.sluice.cli.setup.TopicsCommand;
@@ -22,6 +24,10 @@ import io.sluice.pep.egress.EgressGateway;
 import io.sluice.pep.egress.audit.AuditLog;
 import io.sluice.pep.egress.credential.Credentials;
 import io.sluice.pep.egress.intercept.Interceptor;
+import io.sluice.pep.ingress.IngressConfig;
+import io.sluice.pep.ingress.IngressGateway;
+import io.sluice.pep.ingress.routing.ActorRouter;
+import io.sluice.pep.ingress.routing.RoutingConfig;
 import io.sluice.resolver.Resolver;
 import io.sluice.resolver.ResolverConfig;
 import io.sluice.tls.MutualTls;
@@ -40,7 +46,13 @@ import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 
 /** Every part of Sluice, a broker and a registry, on loopback in this process. They talk as they would apart. */
-public record DevStack(DevFolder folder, DevPki pki, KafkaSettings kafka, SampleOrigin origin, MeterRegistry meters) {
+public record DevStack(
+        DevFolder folder,
+        DevPki pki,
+        KafkaSettings kafka,
+        SampleOrigin origin,
+        StandIns standIns,
+        MeterRegistry meters) {
     private static final int ADMIN_PORT = 7700;
     private static final int ORIGIN_HTTPS_PORT = 7743;
     private static final int ORIGIN_HTTP_PORT = 7780;
@@ -53,7 +65,8 @@ public record DevStack(DevFolder folder, DevPki pki, KafkaSettings kafka, Sample
     private static final Duration READINESS_POLL = Duration.ofMillis(20);
 
     /** Returns once the stack is ready. Its parts belong to {@code lifetime}. */
-    public static DevStack start(DevFolder folder, boolean randomPorts, GatewayFlags gateway, Lifetime lifetime)
+    public static DevStack start(
+            DevFolder folder, boolean randomPorts, GatewayFlags gateway, IngressFlags ingressFlags, Lifetime lifetime)
             throws IOException, InterruptedException {
         Ports ports = new Ports(randomPorts);
         lifetime.own(folder.claim());
@@ -120,6 +133,21 @@ public record DevStack(DevFolder folder, DevPki pki, KafkaSettings kafka, Sample
         EgressGateway egress = lifetime.own(EgressGateway.start(egressConfig, policies, meters));
         ControlServer control = lifetime.own(
                 ControlServer.start(ports.at(EgressCommand.CONTROL_PORT), tls, DevPki.clients(), policies));
+
+        StandIns standIns = new StandIns(kafka, PARTITIONS, local(resolver.address()), pki, lifetime);
+        RoutingConfig routing = RoutingConfig.of(local(standIns.controlAddress()), transport)
+                .withEdges(ClientConfig.of(List.of(local(edge.address())), transport));
+        IngressConfig ingressConfig = IngressConfig.of(
+                        ports.at(IngressCommand.PORT),
+                        ports.at(IngressCommand.CONNECT_PORT),
+                        tls,
+                        DevPki.clients(),
+                        tls)
+                .withWorkerPort(standIns.workerPort());
+        ActorRouter router = lifetime.own(ActorRouter.start(ingressFlags.applyTo(routing), meters));
+        IngressGateway ingress =
+                lifetime.own(IngressGateway.start(ingressFlags.applyTo(ingressConfig), router, meters));
+
         BooleanSupplier ready = () -> resolver.isReady() && edge.isReady() && policies.isReady();
         await(ready, lifetime);
         admin.readyWhen(ready);
@@ -130,9 +158,11 @@ public record DevStack(DevFolder folder, DevPki pki, KafkaSettings kafka, Sample
                 "resolver", local(resolver.address()),
                 "edge", local(edge.address()),
                 "egress", local(egress.address()),
+                "ingress", local(ingress.address()),
+                "ingress-connect", local(ingress.connectAddress()),
                 "control", local(control.address()),
                 "admin", local(admin.address())))));
-        return new DevStack(folder, pki, kafka, origin, meters);
+        return new DevStack(folder, pki, kafka, origin, standIns, meters);
     }
 
     private static HostAndPort local(InetSocketAddress address) {

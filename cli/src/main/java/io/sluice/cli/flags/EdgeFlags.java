@@ -23,7 +23,7 @@ public final class EdgeFlags {
         return edges;
     }
 
-    boolean given() {
+    public boolean given() {
         return edges != null;
     }
 }

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The Substrate services from which an egress gateway obtains credentials. */
@@ -24,39 +25,20 @@ public final class SubstrateFlags {
             description = "The credential provider that serves ate-secret://NAME/... May be repeated.")
     private List<Provider> providers = new ArrayList<>();
 
-    @Option(
-            names = "--ate-api",
-            paramLabel = "HOST:PORT",
-            defaultValue = "${env:SLUICE_ATE_API}",
-            description = "The ate-api that mints Actor JWTs, usually api.ate-system.svc:443.")
-    private @Nullable HostAndPort ateApi;
-
-    @Option(
-            names = "--substrate-cert",
-            paramLabel = "FILE",
-            defaultValue = "${env:SLUICE_SUBSTRATE_CERT}",
-            description = "The PEM bundle to present to providers and ate-api (default: --client-cert, or --tls-cert).")
-    private @Nullable Path credential;
-
-    @Option(
-            names = "--substrate-ca",
-            paramLabel = "FILE",
-            defaultValue = "${env:SLUICE_SUBSTRATE_CA}",
-            description = "PEM roots that verify providers and ate-api (default: --tls-ca).")
-    private @Nullable Path roots;
+    @Mixin
+    private AteApiFlags services = new AteApiFlags();
 
     /** Secrets travel over mutual TLS even with {@code --insecure}. */
     public Credentials.Builder applyTo(Credentials.Builder sources, TlsFlags tls, @Nullable Path clientCredential) {
+        HostAndPort ateApi = services.address();
         if (providers.isEmpty() && ateApi == null) {
-            if (credential != null || roots != null) {
+            if (services.hasCertificates()) {
                 throw CommandException.badInput(
                         "--substrate-cert and --substrate-ca have no use without --credential-provider or --ate-api");
             }
             return sources;
         }
-        Path presented = credential == null ? clientCredential : credential;
-        MutualTls mutual =
-                MutualTls.load(presented == null ? tls.credential() : presented, roots == null ? tls.roots() : roots);
+        MutualTls mutual = services.tls(tls, clientCredential, null);
         providers.forEach(provider -> sources.provider(provider.name(), provider.address(), mutual));
         return ateApi == null ? sources : sources.ateApi(ateApi, mutual);
     }

@@ -4,10 +4,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.cli.CommandException;
 import io.sluice.cli.flags.ActorCertificateFlags;
 import io.sluice.cli.flags.AuditFlag;
-import io.sluice.cli.flags.EdgeFlags;
 import io.sluice.cli.flags.GatewayFlags;
 import io.sluice.cli.flags.SubstrateFlags;
-import io.sluice.pep.client.ClientConfig;
 import io.sluice.pep.client.PolicyClient;
 import io.sluice.pep.client.control.ControlServer;
 import io.sluice.pep.egress.EgressConfig;
@@ -19,11 +17,9 @@ import io.sluice.tls.AllowList;
 import io.sluice.tls.MutualTls;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -36,12 +32,9 @@ import picocli.CommandLine.Option;
             "%nExample:",
             "  sluice egress --edge edge:7702 --tls-cert egress.pem --tls-ca ca.pem --actor-ca actors.pem"
         })
-public final class EgressCommand extends RoleCommand {
+public final class EgressCommand extends GatewayCommand {
     public static final int PORT = 7703;
     public static final int CONTROL_PORT = 7723;
-
-    @Mixin
-    private EdgeFlags edges = new EdgeFlags();
 
     @Option(
             names = "--actor-ca",
@@ -51,25 +44,11 @@ public final class EgressCommand extends RoleCommand {
     private @Nullable Path actorRoots;
 
     @Option(
-            names = "--client-cert",
-            paramLabel = "FILE",
-            defaultValue = "${env:SLUICE_CLIENT_CERT}",
-            description = "The PEM bundle to present to edges (default: --tls-cert).")
-    private @Nullable Path clientCredential;
-
-    @Option(
             names = "--intercept-ca",
             paramLabel = "BUNDLE",
             defaultValue = "${env:SLUICE_INTERCEPT_CA}",
             description = "The PEM key and certificate of a CA that Actors trust. Without it, https rules deny.")
     private @Nullable Path interceptionCa;
-
-    @Option(
-            names = "--drain-timeout",
-            paramLabel = "DURATION",
-            defaultValue = "${env:SLUICE_DRAIN_TIMEOUT:-25s}",
-            description = "How long open tunnels may go on after SIGTERM (default: 25s).")
-    private Duration drainTimeout = Duration.ZERO;
 
     @Option(
             names = "--allow-client",
@@ -114,8 +93,7 @@ public final class EgressCommand extends RoleCommand {
                 .applyTo(gateway.credentials(null), tls, clientCredential)
                 .trustDomain(certificates.format().trustDomain())
                 .build());
-        PolicyClient policies = lifetime.own(PolicyClient.connect(
-                gateway.applyTo(ClientConfig.of(edges.edges(), tls.transport(clientCredential))), meters));
+        PolicyClient policies = lifetime.own(PolicyClient.connect(gateway.applyTo(edgeClient()), meters));
         if (!operators.isEmpty()) {
             lifetime.own(ControlServer.start(
                     control == null ? new InetSocketAddress(listen.getAddress(), CONTROL_PORT) : control,
@@ -124,8 +102,7 @@ public final class EgressCommand extends RoleCommand {
                     policies));
         }
         EgressGateway egress = lifetime.own(EgressGateway.start(config.withCredentials(credentials), policies, meters));
-        // Owned last and so closed first: the policy client goes on revoking, and the admin port on answering.
-        lifetime.own(() -> drain(egress));
+        drainOnStop(lifetime, egress::drain);
         return new Started(egress.address(), () -> egress.isReady() && policies.isReady());
     }
 
@@ -136,10 +113,5 @@ public final class EgressCommand extends RoleCommand {
         Interceptor interceptor = lifetime.own(Interceptor.load(interceptionCa));
         interceptor.bindTo(meters);
         return config.withInterceptor(interceptor);
-    }
-
-    private void drain(EgressGateway egress) {
-        LoggerFactory.getLogger(getClass()).info("Draining tunnels for at most {} ms", drainTimeout.toMillis());
-        egress.drain(drainTimeout);
     }
 }
