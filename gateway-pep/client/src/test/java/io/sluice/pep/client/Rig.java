@@ -20,6 +20,7 @@ final class Rig implements EdgeTransport {
     final List<FakeStream> streams = new ArrayList<>();
     final EdgeSession session;
     final PolicyCache cache;
+    final BindingWatch bindings;
     int edgesLeft;
 
     /** The position that the edge's answers reflect, in both partitions. */
@@ -28,6 +29,7 @@ final class Rig implements EdgeTransport {
     Rig(ClientLimits limits, long seed) {
         session = new EdgeSession(loop, this, new Random(seed), limits.maxStaleness(), meters);
         cache = new PolicyCache(session, limits, meters);
+        bindings = BindingWatch.on(session, limits.maxStaleness());
         session.start();
     }
 

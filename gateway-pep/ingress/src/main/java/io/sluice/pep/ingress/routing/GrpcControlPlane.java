@@ -16,6 +16,7 @@ import io.sluice.proto.substrate.ResumeActorRequest;
 import io.sluice.proto.substrate.ResumeActorResponse;
 import io.sluice.tls.grpc.GrpcTransport;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** Calls ate-api. A call has no deadline, because one that passed would cancel the resume. Safe for any thread. */
 final class GrpcControlPlane implements ControlPlane {
@@ -54,7 +55,7 @@ final class GrpcControlPlane implements ControlPlane {
                 ClientCalls.futureUnaryCall(channel.newCall(RESUME, CallOptions.DEFAULT), request),
                 new FutureCallback<ResumeActorResponse>() {
                     @Override
-                    public void onSuccess(ResumeActorResponse response) {
+                    public void onSuccess(@Nullable ResumeActorResponse response) {
                         answer.complete(response);
                     }
 

@@ -3,6 +3,8 @@ package io.sluice.pep.ingress.routing;
 import io.grpc.Status;
 
 /** What callers are told. None of it comes from ate-api, whose errors may describe other tenants or the cluster. */
+// A RoutingException has no stack trace and cannot change, so one instance serves every caller.
+@SuppressWarnings("StaticAssignmentOfThrowable")
 final class Refusals {
     static final RoutingException LOT_FULL = new RoutingException(503, "too many requests are waiting for a worker");
     static final RoutingException BUSY = new RoutingException(503, "too many Actors are being resumed");
