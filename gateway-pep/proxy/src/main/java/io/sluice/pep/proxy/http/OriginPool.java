@@ -51,7 +51,8 @@ public final class OriginPool<K> {
         Destination destination = destinations.computeIfAbsent(key, Destination::new);
         OriginConnection ready = destination.take(reuse);
         if (ready != null) {
-            return loop.newSucceededFuture(ready.newStream());
+            OriginStream stream = ready.newStream();
+            return reuse == Reuse.RECENT ? afterPendingEvents(stream) : loop.newSucceededFuture(stream);
         }
         Future<OriginConnection> shared = destination.sharedDial;
         if (shared == null) {
@@ -66,6 +67,20 @@ public final class OriginPool<K> {
             }
         });
         return waiting;
+    }
+
+    /**
+     * The loop may have been told of the connection's end together with this request, and not have come to it yet. If it
+     * does so first, a request that cannot be sent twice is known to be unsent, and takes another connection.
+     */
+    private Future<OriginStream> afterPendingEvents(OriginStream stream) {
+        Promise<OriginStream> later = loop.newPromise();
+        loop.execute(() -> {
+            if (!later.trySuccess(stream)) {
+                stream.abandon();
+            }
+        });
+        return later;
     }
 
     private final class Destination {
