@@ -1,9 +1,11 @@
 package io.sluice.standin;
 
 import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.util.concurrent.Future;
+import io.netty.util.concurrent.Promise;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.ActorName;
 import java.net.InetSocketAddress;
@@ -43,7 +45,7 @@ final class Tenants {
             if (visit.front.eventLoop().inEventLoop()) {
                 visit.cut();
             } else {
-                cuts.add(visit.front.eventLoop().submit(visit::cut));
+                cuts.add(visit.cutFromOutside());
             }
         }
         cuts.forEach(cut -> cut.awaitUninterruptibly(CUT_LIMIT_SECONDS, TimeUnit.SECONDS));
@@ -112,6 +114,17 @@ final class Tenants {
             synchronized (Tenants.this) {
                 tenant.visits().remove(this);
             }
+        }
+
+        /** NIO closes a socket only at its selector's next pass, which a scheduled task waits for. */
+        private Future<?> cutFromOutside() {
+            EventLoop loop = front.eventLoop();
+            Promise<Boolean> sent = loop.newPromise();
+            loop.execute(() -> {
+                cut();
+                var unused = loop.schedule(() -> sent.trySuccess(true), 0, TimeUnit.SECONDS);
+            });
+            return sent;
         }
 
         private void cut() {
