@@ -1,14 +1,15 @@
 package io.sluice.faults;
 
-import static io.sluice.faults.Pipeline.PARTITIONS;
-import static io.sluice.faults.Pipeline.RULES;
-import static io.sluice.faults.Pipeline.SOON;
+import static io.sluice.harness.Pipeline.PARTITIONS;
+import static io.sluice.harness.Pipeline.RULES;
+import static io.sluice.harness.Pipeline.SOON;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.api.name.ActorName;
 import io.sluice.cli.demo.ScriptedActor;
 import io.sluice.events.ActorState;
+import io.sluice.harness.Pipeline;
 import io.sluice.pep.client.Refusal;
 import io.sluice.pep.client.Revocation;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.sluice.faults;
 
-import static io.sluice.faults.Pipeline.PARTITIONS;
-import static io.sluice.faults.Pipeline.RULES;
-import static io.sluice.faults.Pipeline.SOON;
+import static io.sluice.harness.Pipeline.PARTITIONS;
+import static io.sluice.harness.Pipeline.RULES;
+import static io.sluice.harness.Pipeline.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -11,6 +11,7 @@ import io.sluice.cli.dev.DevFolder;
 import io.sluice.events.ActorState;
 import io.sluice.harness.Deployment;
 import io.sluice.harness.Deployment.Role;
+import io.sluice.harness.Pipeline;
 import io.sluice.harness.Program;
 import io.sluice.pep.client.Revocation;
 import io.sluice.proto.directory.ActorDescription;

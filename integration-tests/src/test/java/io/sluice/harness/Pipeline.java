@@ -1,4 +1,4 @@
-package io.sluice.faults;
+package io.sluice.harness;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -62,21 +62,21 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** A fresh log with everything around the resolver in this process: a publisher, an edge and a gateway's client. */
-final class Pipeline implements AutoCloseable {
-    static final int PARTITIONS = 2;
-    static final Duration SOON = Duration.ofSeconds(40);
-    static final List<EgressRule> RULES = List.of(EgressRule.newBuilder()
+public final class Pipeline implements AutoCloseable {
+    public static final int PARTITIONS = 2;
+    public static final Duration SOON = Duration.ofSeconds(40);
+    public static final List<EgressRule> RULES = List.of(EgressRule.newBuilder()
             .setHttp(HttpRule.newBuilder().addHostnames("a.test"))
             .build());
 
     private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
-    final Topics topics = new Topics(TestKafka.shared().newPrefix());
-    final KafkaSettings kafka = KafkaSettings.of(
+    public final Topics topics = new Topics(TestKafka.shared().newPrefix());
+    public final KafkaSettings kafka = KafkaSettings.of(
             topics, TestKafka.shared().bootstrapServers(), TestKafka.shared().registryUrl());
-    final MeterRegistry meters = new SimpleMeterRegistry();
-    final Admin admin;
-    final Edge edge;
+    public final MeterRegistry meters = new SimpleMeterRegistry();
+    public final Admin admin;
+    public final Edge edge;
 
     private final Lifetime lifetime = new Lifetime();
     private final Publisher publisher;
@@ -84,7 +84,7 @@ final class Pipeline implements AutoCloseable {
     private final EdgeReader reader;
     private int names;
 
-    Pipeline(Path dir, Duration maxStaleness) {
+    public Pipeline(Path dir, Duration maxStaleness) {
         TopicsCommand.create(kafka, PARTITIONS, null);
         admin = lifetime.own(Admin.create(kafka.clientConfig(Map.of(), Map.of())));
         publisher = lifetime.own(Publisher.open(kafka));
@@ -104,15 +104,15 @@ final class Pipeline implements AutoCloseable {
         reader = lifetime.own(EdgeReader.connect(edges, GrpcTransport.insecure()));
     }
 
-    static HostAndPort addressOf(InetSocketAddress bound) {
+    public static HostAndPort addressOf(InetSocketAddress bound) {
         return HostAndPort.fromParts(bound.getAddress().getHostAddress(), bound.getPort());
     }
 
-    Resolver startResolver(Path stateDir) {
+    public Resolver startResolver(Path stateDir) {
         return startResolver(stateDir, Map.of());
     }
 
-    Resolver startResolver(Path stateDir, Map<String, String> moreProperties) {
+    public Resolver startResolver(Path stateDir, Map<String, String> moreProperties) {
         Map<String, String> properties = new HashMap<>(kafka.properties());
         properties.putAll(moreProperties);
         return lifetime.own(Resolver.start(
@@ -127,35 +127,35 @@ final class Pipeline implements AutoCloseable {
                 meters));
     }
 
-    ScriptedActor actorIn(int partition) {
+    public ScriptedActor actorIn(int partition) {
         return actorWhere(name -> name.partition(PARTITIONS) == partition);
     }
 
-    ScriptedActor actorWhere(Predicate<ActorName> wanted) {
+    public ScriptedActor actorWhere(Predicate<ActorName> wanted) {
         return new ScriptedActor(Stream.generate(() -> new ActorName("test", "agent-" + names++))
                 .filter(wanted)
                 .findFirst()
                 .orElseThrow());
     }
 
-    LogPosition publish(Mutation mutation) {
+    public LogPosition publish(Mutation mutation) {
         return publisher.publish(mutation).join();
     }
 
     /** Publishes a mutation, and returns once the edge serves it. */
-    void deliver(Mutation mutation) throws InterruptedException {
+    public void deliver(Mutation mutation) throws InterruptedException {
         assertThat(reader.awaitPositions(List.of(publish(mutation)), SOON))
                 .as("the edge serves the mutation")
                 .isTrue();
     }
 
     /** Runs an Actor with a policy and takes a lease, as a tunnel would. The result completes when that is revoked. */
-    CompletableFuture<Revocation> grantAndHold(ScriptedActor actor) {
+    public CompletableFuture<Revocation> grantAndHold(ScriptedActor actor) {
         publish(actor.runWith(RULES));
         return hold(actor);
     }
 
-    CompletableFuture<Revocation> hold(ScriptedActor actor) {
+    public CompletableFuture<Revocation> hold(ScriptedActor actor) {
         CompletableFuture<Revocation> revoked = new CompletableFuture<>();
         await().atMost(SOON)
                 .pollDelay(Duration.ZERO)
@@ -163,17 +163,17 @@ final class Pipeline implements AutoCloseable {
         return revoked;
     }
 
-    Admission acquire(ScriptedActor actor) {
+    public Admission acquire(ScriptedActor actor) {
         return client.acquire(actor.identity(), revocation -> {}).join();
     }
 
-    ActorDirectoryBlockingStub directory(HostAndPort resolver, GrpcTransport transport) {
+    public ActorDirectoryBlockingStub directory(HostAndPort resolver, GrpcTransport transport) {
         ManagedChannel channel = transport.channel(resolver).build();
         lifetime.<AutoCloseable>own(channel::shutdownNow);
         return ActorDirectoryGrpc.newBlockingStub(channel).withDeadlineAfter(SOON.toSeconds(), TimeUnit.SECONDS);
     }
 
-    static DescribeActorRequest about(ScriptedActor actor, LogPosition from) {
+    public static DescribeActorRequest about(ScriptedActor actor, LogPosition from) {
         ActorName name = actor.identity().name();
         return DescribeActorRequest.newBuilder()
                 .setAtespace(name.atespace())
@@ -183,12 +183,12 @@ final class Pipeline implements AutoCloseable {
     }
 
     /** A client that, unlike the publisher, writes whatever it is given. */
-    Producer<byte[], byte[]> producer(Map<String, ?> config) {
+    public Producer<byte[], byte[]> producer(Map<String, ?> config) {
         return lifetime.own(new KafkaProducer<>(
                 kafka.clientConfig(config, Map.of()), new ByteArraySerializer(), new ByteArraySerializer()));
     }
 
-    ProducerRecord<byte[], byte[]> record(int partition, Mutation mutation) {
+    public ProducerRecord<byte[], byte[]> record(int partition, Mutation mutation) {
         try (MutationSerializer serializer = new MutationSerializer()) {
             serializer.configure(kafka.properties(), false);
             String log = topics.actorMutations();
@@ -198,7 +198,7 @@ final class Pipeline implements AutoCloseable {
     }
 
     /** Everything that is committed in one partition. */
-    List<ConsumerRecord<byte[], byte[]>> read(String topic, int partition) {
+    public List<ConsumerRecord<byte[], byte[]>> read(String topic, int partition) {
         Map<String, Object> config =
                 kafka.clientConfig(Map.of("fetch.max.wait.ms", 10), Map.of("isolation.level", "read_committed"));
         try (KafkaConsumer<byte[], byte[]> consumer =
@@ -220,7 +220,7 @@ final class Pipeline implements AutoCloseable {
     }
 
     /** The values that a compacted topic holds under an Actor's key, with null for a tombstone. */
-    List<byte[]> valuesOf(String topic, ScriptedActor actor) {
+    public List<byte[]> valuesOf(String topic, ScriptedActor actor) {
         ActorName name = actor.identity().name();
         return read(topic, name.partition(PARTITIONS)).stream()
                 .filter(record -> new String(record.key(), UTF_8).equals(name.toString()))
@@ -229,7 +229,7 @@ final class Pipeline implements AutoCloseable {
     }
 
     /** The time up to which the effective topic says that a partition is complete. */
-    long markMillis(int partition) throws InvalidProtocolBufferException {
+    public long markMillis(int partition) throws InvalidProtocolBufferException {
         long latest = 0;
         for (ConsumerRecord<byte[], byte[]> record : read(topics.effective(), partition)) {
             if (EffectiveTopic.isMarkKey(record.key())) {
