@@ -6,6 +6,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.sluice.bench.egress.EgressBenchmark;
 import io.sluice.bench.egress.MatcherBenchmark;
+import io.sluice.bench.ingress.IngressBenchmark;
 import io.sluice.harness.Program;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -20,6 +21,7 @@ public final class Bench {
     private static final List<Benchmark> BENCHMARKS = List.of(
             new MatcherBenchmark(),
             new EgressBenchmark(),
+            new IngressBenchmark(),
             RevocationBenchmark.onBroker(true, ""),
             RevocationBenchmark.onBroker(false, "-default-broker"));
 

@@ -1,9 +1,16 @@
 package io.sluice.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.codec.http.DefaultFullHttpRequest;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpVersion;
+import io.sluice.bench.load.Caller;
 import io.sluice.bench.load.Comparison;
 import io.sluice.bench.load.Cost;
 import io.sluice.bench.load.Load;
@@ -58,6 +65,12 @@ class BenchTest {
     }
 
     @Test
+    void anAnswerFromTheWrongActorFailsItsRequest() {
+        assertThat(expectingAdaAndGetting("ada")).isCompleted().isNotCompletedExceptionally();
+        assertThat(expectingAdaAndGetting("bob")).isCompletedExceptionally();
+    }
+
+    @Test
     void theFileHoldsMediansAndNoFigureForAFailedRow(@TempDir Path dir) throws IOException {
         report.add("good", "ms", List.of(9.0, 1.0, 2.0));
         report.fail(List.of("bad"), new IOException("reset"));
@@ -67,6 +80,17 @@ class BenchTest {
         assertThat(new ObjectMapper().readTree(file.toFile()).toString())
                 .isEqualTo("[{\"id\":\"good\",\"unit\":\"ms\",\"sluice\":2.0,\"peer\":null,\"peer_name\":null}]");
         assertThat(report.failures()).containsExactly("bad");
+    }
+
+    private static CompletableFuture<Void> expectingAdaAndGetting(String body) {
+        EmbeddedChannel channel = new EmbeddedChannel();
+        CompletableFuture<Void> answer = Caller.on(channel, "gateway")
+                .send(
+                        new DefaultFullHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, "/"),
+                        Unpooled.copiedBuffer("ada", UTF_8));
+        channel.writeInbound(Unpooled.copiedBuffer("HTTP/1.1 200 OK\r\ncontent-length: 3\r\n\r\n" + body, UTF_8));
+        channel.finishAndReleaseAll();
+        return answer;
     }
 
     private static Cost costing(int millis) {

@@ -83,6 +83,14 @@ public final class Deployment implements AutoCloseable {
         return start("egress", FreePorts.next(), flags);
     }
 
+    public Role startIngress(HostAndPort ateApi, String... moreFlags) {
+        List<String> flags = new ArrayList<>(List.of(moreFlags));
+        flags.add("--ate-api=" + ateApi);
+        flags.add("--connect-listen=" + FreePorts.next());
+        flags.add("--allow-client=" + DevPki.CLIENT_ID);
+        return start("ingress", FreePorts.next(), flags);
+    }
+
     /** Gateways that start from now on resolve {@code name} to loopback. */
     public void addHost(String name) throws IOException {
         Files.writeString(dir.resolve("hosts"), "127.0.0.1 " + name + "\n", CREATE, APPEND);

@@ -2,6 +2,7 @@ package io.sluice.bench.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -20,16 +21,18 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 
-/** Sends HTTP/1.1 requests over a socket or a tunnel, one at a time. Anything but {@link Origin}'s answer fails. */
+/** Sends HTTP/1.1 requests over a socket or a tunnel, one at a time. Anything but the expected answer fails. */
 @SuppressWarnings(
         "FutureReturnValueIgnored") // A listener hears of a failed write, and a failed close leaves nothing to do.
 public final class Caller extends SimpleChannelInboundHandler<FullHttpResponse> {
     private static final int MAX_BODY_BYTES = 4096;
+    private static final ByteBuf ORIGIN_BODY = Unpooled.wrappedBuffer(Origin.BODY);
 
     private final Channel channel;
     private final String host;
     // Set by whichever thread starts a request, and completed by the channel's event loop.
     private volatile CompletableFuture<Void> answer = new CompletableFuture<>();
+    private volatile ByteBuf expected = ORIGIN_BODY;
 
     private Caller(Channel channel, String host) {
         this.channel = channel;
@@ -42,10 +45,16 @@ public final class Caller extends SimpleChannelInboundHandler<FullHttpResponse> 
         return caller;
     }
 
+    /** Expects {@link Origin}'s answer. */
     public CompletableFuture<Void> get(String path) {
+        return send(new DefaultFullHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, path), ORIGIN_BODY);
+    }
+
+    /** Expects a 200 with exactly {@code body}. */
+    public CompletableFuture<Void> send(FullHttpRequest request, ByteBuf body) {
         CompletableFuture<Void> next = new CompletableFuture<>();
         answer = next;
-        FullHttpRequest request = new DefaultFullHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, path);
+        expected = body;
         request.headers().set(HttpHeaderNames.HOST, host);
         channel.writeAndFlush(request).addListener((ChannelFutureListener) written -> {
             if (!written.isSuccess()) {
@@ -64,8 +73,9 @@ public final class Caller extends SimpleChannelInboundHandler<FullHttpResponse> 
     @Override
     protected void channelRead0(ChannelHandlerContext context, FullHttpResponse response) throws IOException {
         if (!response.status().equals(HttpResponseStatus.OK)
-                || !response.content().equals(Unpooled.wrappedBuffer(Origin.BODY))) {
-            throw new IOException(response.status() + ": " + response.content().toString(UTF_8));
+                || !response.content().equals(expected)) {
+            throw new IOException("expected \"" + expected.toString(UTF_8) + "\", but got " + response.status() + ": "
+                    + response.content().toString(UTF_8));
         }
         answer.complete(null);
     }
