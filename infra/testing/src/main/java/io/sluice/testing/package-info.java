@@ -1,4 +1,4 @@
-/** The Kafka and schema registry that tests run on. */
+/** The Kafka, schema registry and PostgreSQL that tests run on. */
 @NullMarked
 package io.sluice.testing;
 
