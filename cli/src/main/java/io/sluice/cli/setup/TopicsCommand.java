@@ -52,7 +52,7 @@ public final class TopicsCommand implements Runnable {
         try (TopicAdmin admin = new TopicAdmin(kafka)) {
             admin.create(partitions, replicationFactor);
         }
-        MutationSchemas.register(kafka.properties(), kafka.topics().actorMutations());
+        avroTopics(kafka).forEach(topic -> MutationSchemas.register(kafka.properties(), topic));
     }
 
     @Override
@@ -77,9 +77,13 @@ public final class TopicsCommand implements Runnable {
                 throw CommandException.no("Sluice cannot run on the topics of " + kafka);
             }
         }
-        if (!MutationSchemas.isRegistered(kafka.properties(), kafka.topics().actorMutations())) {
+        if (!avroTopics(kafka).stream().allMatch(topic -> MutationSchemas.isRegistered(kafka.properties(), topic))) {
             throw CommandException.no("the registry lacks this release's schema; `sluice topics` registers it");
         }
         out.println("The topics of " + kafka + " are ready.");
+    }
+
+    private static List<String> avroTopics(KafkaSettings kafka) {
+        return List.of(kafka.topics().actorMutations(), kafka.topics().policyMutations());
     }
 }

@@ -6,14 +6,19 @@ import io.sluice.events.Mutation;
 import io.sluice.events.MutationSerializer;
 import io.sluice.events.Mutations;
 import io.sluice.events.RegistryUnavailableException;
+import io.sluice.events.SharedMutation;
+import io.sluice.events.SharedMutationSerializer;
 import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.KafkaUnavailableException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 
 /**
@@ -28,6 +33,7 @@ public final class Publisher implements AutoCloseable {
     private final KafkaSettings settings;
     private final String topic;
     private final MutationSerializer serializer = new MutationSerializer();
+    private final SharedMutationSerializer sharedSerializer = new SharedMutationSerializer();
     private final Producer<byte[], byte[]> producer;
     private final Transactions transactions;
 
@@ -35,6 +41,7 @@ public final class Publisher implements AutoCloseable {
         this.settings = settings;
         topic = settings.topics().actorMutations();
         serializer.configure(settings.properties(), false);
+        sharedSerializer.configure(settings.properties(), false);
         producer = Producers.plain(settings);
         transactions = new Transactions(settings);
     }
@@ -56,23 +63,22 @@ public final class Publisher implements AutoCloseable {
      *     thread, so what is chained to it must not block
      * @throws InvalidInputException if the mutation is invalid or too large, in which case nothing is sent
      */
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the same outcome.
     public CompletableFuture<LogPosition> publish(Mutation mutation) {
-        CompletableFuture<LogPosition> position = new CompletableFuture<>();
-        try {
-            producer.send(toRecord(mutation), (written, failure) -> {
-                if (failure == null) {
-                    position.complete(Producers.positionAfter(written));
-                } else {
-                    position.completeExceptionally(unavailable(failure));
-                }
-            });
-        } catch (RegistryUnavailableException e) {
-            position.completeExceptionally(e);
-        } catch (KafkaException e) {
-            position.completeExceptionally(unavailable(e));
-        }
-        return position;
+        return send(topic, () -> toRecord(mutation), Producers::positionAfter);
+    }
+
+    /**
+     * Publishes a change to an atespace's shared documents, and blocks and fails as an Actor's mutation does.
+     *
+     * @return the record's offset in {@code policy-mutations}. Resolvers then take it to each running Actor
+     */
+    public CompletableFuture<Long> publish(SharedMutation mutation) {
+        Mutations.validate(mutation);
+        String shared = settings.topics().policyMutations();
+        return send(
+                shared,
+                () -> new ProducerRecord<>(shared, 0, mutation.key(), sharedSerializer.serialize(shared, mutation)),
+                RecordMetadata::offset);
     }
 
     /**
@@ -94,7 +100,7 @@ public final class Publisher implements AutoCloseable {
         try {
             return records.isEmpty() ? List.of() : transactions.write(records);
         } catch (KafkaException e) {
-            throw unavailable(e);
+            throw unavailable(topic, e);
         }
     }
 
@@ -106,12 +112,32 @@ public final class Publisher implements AutoCloseable {
         }
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the same outcome.
+    private <T> CompletableFuture<T> send(
+            String to, Supplier<ProducerRecord<byte[], byte[]>> record, Function<RecordMetadata, T> place) {
+        CompletableFuture<T> outcome = new CompletableFuture<>();
+        try {
+            producer.send(record.get(), (written, failure) -> {
+                if (failure == null) {
+                    outcome.complete(place.apply(written));
+                } else {
+                    outcome.completeExceptionally(unavailable(to, failure));
+                }
+            });
+        } catch (RegistryUnavailableException e) {
+            outcome.completeExceptionally(e);
+        } catch (KafkaException e) {
+            outcome.completeExceptionally(unavailable(to, e));
+        }
+        return outcome;
+    }
+
     private ProducerRecord<byte[], byte[]> toRecord(Mutation mutation) {
         Mutations.validate(mutation);
         return new ProducerRecord<>(topic, mutation.actor().name().key(), serializer.serialize(topic, mutation));
     }
 
-    private KafkaUnavailableException unavailable(Exception failure) {
-        return KafkaUnavailableException.of(settings, "publish to " + topic, failure);
+    private KafkaUnavailableException unavailable(String to, Exception failure) {
+        return KafkaUnavailableException.of(settings, "publish to " + to, failure);
     }
 }

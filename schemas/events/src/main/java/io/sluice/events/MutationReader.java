@@ -32,14 +32,23 @@ final class MutationReader {
 
     private final AvroInput in;
 
-    private MutationReader(AvroInput in) {
-        this.in = in;
+    private MutationReader(byte[] value) {
+        in = new AvroInput(value, WireFormat.HEADER_BYTES);
     }
 
     static Mutation decode(Schema writer, byte[] value) {
-        AvroInput in = new AvroInput(value, WireFormat.HEADER_BYTES);
+        MutationReader reader = new MutationReader(value);
+        return reader.whole(writer, reader::mutation);
+    }
+
+    static SharedMutation decodeShared(Schema writer, byte[] value) {
+        MutationReader reader = new MutationReader(value);
+        return reader.whole(writer, reader::shared);
+    }
+
+    private <T> T whole(Schema writer, AvroInput.Part<T> part) {
         try {
-            Mutation mutation = new MutationReader(in).mutation(in.branch(writer));
+            T mutation = part.read(in.branch(writer));
             in.requireEnd();
             return mutation;
         } catch (EOFException e) {
@@ -77,6 +86,24 @@ final class MutationReader {
                 lifecycle,
                 documents,
                 required("provenance", provenance));
+    }
+
+    private SharedMutation shared(Schema record) throws IOException {
+        String atespace = null;
+        List<DocumentChange> documents = List.of();
+        Provenance provenance = null;
+        for (Schema.Field field : in.fields(record)) {
+            Schema schema = in.branch(field.schema());
+            switch (field.name()) {
+                case "atespace" -> atespace = in.string(schema);
+                case "documents" -> documents = in.array(schema, this::document);
+                case "provenance" -> provenance = provenance(schema);
+                // It has every field that is needed, and would give one Actor's rules to all its neighbours.
+                case "name" -> throw new InvalidInputException("", "one Actor's mutation cannot be shared");
+                default -> in.skip(schema);
+            }
+        }
+        return new SharedMutation(required("atespace", atespace), documents, required("provenance", provenance));
     }
 
     private Lifecycle lifecycle(Schema record) throws IOException {

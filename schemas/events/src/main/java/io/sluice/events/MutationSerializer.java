@@ -1,9 +1,6 @@
 package io.sluice.events;
 
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
-import org.apache.avro.Schema;
 import org.apache.kafka.common.serialization.Serializer;
 
 /**
@@ -11,18 +8,11 @@ import org.apache.kafka.common.serialization.Serializer;
  * if {@code auto.register.schemas} is true. Safe for any thread once configured.
  */
 public final class MutationSerializer implements Serializer<Mutation> {
-    private final Map<String, Integer> schemaIds = new ConcurrentHashMap<>();
-    private Function<String, Integer> findSchemaId = topic -> {
-        throw new IllegalStateException("the serializer is not configured");
-    };
+    private final SchemaIds ids = new SchemaIds(MutationSchemas.actorMutation());
 
     @Override
     public void configure(Map<String, ?> config, boolean isKey) {
-        RegistrySettings settings = RegistrySettings.parse(config);
-        RegistryClient registry = new RegistryClient(settings);
-        Schema schema = MutationSchemas.actorMutation();
-        findSchemaId =
-                topic -> settings.autoRegister() ? registry.register(topic, schema) : registry.lookUp(topic, schema);
+        ids.configure(config);
     }
 
     /**
@@ -33,13 +23,6 @@ public final class MutationSerializer implements Serializer<Mutation> {
      */
     @Override
     public byte[] serialize(String topic, Mutation mutation) {
-        byte[] body = MutationWriter.encode(mutation);
-        // Not computeIfAbsent: in an outage, every caller would queue behind the others' timeouts.
-        Integer id = schemaIds.get(topic);
-        if (id == null) {
-            id = findSchemaId.apply(topic);
-            schemaIds.put(topic, id);
-        }
-        return WireFormat.frame(id, body);
+        return ids.frame(topic, MutationWriter.encode(mutation));
     }
 }

@@ -14,7 +14,7 @@ import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes one mutation, field by field in the order of {@code actor-mutation.avsc}. */
+/** Encodes one mutation, field by field in the order of its schema. */
 final class MutationWriter {
     private static final int TYPICAL_BYTES = 512;
     private static final Schema STATES = MutationSchemas.actorMutation()
@@ -37,9 +37,17 @@ final class MutationWriter {
 
     /** Returns the Avro body, and throws {@link InvalidInputException} if it would make too large a value. */
     static byte[] encode(Mutation mutation) {
+        return body(writer -> writer.mutation(mutation));
+    }
+
+    static byte[] encode(SharedMutation mutation) {
+        return body(writer -> writer.shared(mutation));
+    }
+
+    private static byte[] body(Part<MutationWriter> whole) {
         ByteArrayOutputStream body = new ByteArrayOutputStream(TYPICAL_BYTES);
         try {
-            new MutationWriter(EncoderFactory.get().directBinaryEncoder(body, null)).mutation(mutation);
+            whole.write(new MutationWriter(EncoderFactory.get().directBinaryEncoder(body, null)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -57,9 +65,19 @@ final class MutationWriter {
         time(mutation.createdAt());
         optional(mutation.lifecycle(), this::lifecycle);
         array(mutation.documents(), this::document);
-        out.writeString(mutation.provenance().source());
-        out.writeString(mutation.provenance().author());
-        time(mutation.provenance().time());
+        provenance(mutation.provenance());
+    }
+
+    private void shared(SharedMutation mutation) throws IOException {
+        out.writeString(mutation.atespace());
+        array(mutation.documents(), this::document);
+        provenance(mutation.provenance());
+    }
+
+    private void provenance(Provenance provenance) throws IOException {
+        out.writeString(provenance.source());
+        out.writeString(provenance.author());
+        time(provenance.time());
     }
 
     private void lifecycle(Lifecycle lifecycle) throws IOException {

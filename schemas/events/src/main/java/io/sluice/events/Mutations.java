@@ -36,26 +36,19 @@ public final class Mutations {
                 throw e.within("lifecycle");
             }
         }
-        for (int i = 0; i < mutation.documents().size(); i++) {
-            try {
-                validateDocument(mutation.documents().get(i));
-            } catch (InvalidInputException e) {
-                throw e.within("documents[" + i + "]");
-            }
-        }
+        validateDocuments(mutation.documents());
+    }
+
+    public static void validate(SharedMutation mutation) {
+        validateProvenance(mutation.provenance());
+        refuseRepeats(mutation.documents());
+        validateDocuments(mutation.documents());
     }
 
     /** Checks what belongs to no one part: the creation time, the provenance, and that no document comes twice. */
     public static void validateEnvelope(Mutation mutation) {
         requireTime("created_at", mutation.createdAt());
-        Provenance provenance = mutation.provenance();
-        Labels.require("provenance.source", provenance.source());
-        requireTime("provenance.time", provenance.time());
-        if (provenance.author().length() > MAX_AUTHOR_CHARS
-                || CharMatcher.javaIsoControl().matchesAnyOf(provenance.author())) {
-            throw new InvalidInputException(
-                    "provenance.author", "must be at most " + MAX_AUTHOR_CHARS + " characters, none of them a control");
-        }
+        validateProvenance(mutation.provenance());
         refuseRepeats(mutation.documents());
     }
 
@@ -81,6 +74,30 @@ public final class Mutations {
     /** Checks that a valid mutation fits in one record, by encoding it. Serializing it makes the same check. */
     public static void validateSize(Mutation mutation) {
         MutationWriter.encode(mutation);
+    }
+
+    public static void validateSize(SharedMutation mutation) {
+        MutationWriter.encode(mutation);
+    }
+
+    private static void validateProvenance(Provenance provenance) {
+        Labels.require("provenance.source", provenance.source());
+        requireTime("provenance.time", provenance.time());
+        if (provenance.author().length() > MAX_AUTHOR_CHARS
+                || CharMatcher.javaIsoControl().matchesAnyOf(provenance.author())) {
+            throw new InvalidInputException(
+                    "provenance.author", "must be at most " + MAX_AUTHOR_CHARS + " characters, none of them a control");
+        }
+    }
+
+    private static void validateDocuments(List<DocumentChange> documents) {
+        for (int i = 0; i < documents.size(); i++) {
+            try {
+                validateDocument(documents.get(i));
+            } catch (InvalidInputException e) {
+                throw e.within("documents[" + i + "]");
+            }
+        }
     }
 
     /** A name may come twice under different UIDs: that is how one mutation deletes a document and makes it anew. */

@@ -20,10 +20,16 @@ import org.apache.kafka.common.resource.ResourceType;
 /** The kinds of Kafka client in a deployment, and the least that each must be allowed. Gateways need nothing. */
 public enum Role {
     PUBLISHER(TopicKind.ACTOR_MUTATIONS, TopicKind.POLICY_MUTATIONS),
-    RESOLVER(TopicKind.ACTOR_MUTATIONS, TopicKind.EFFECTIVE, TopicKind.REJECTED, TopicKind.CHANGELOG, TopicKind.EPOCHS),
+    RESOLVER(
+            TopicKind.ACTOR_MUTATIONS,
+            TopicKind.POLICY_MUTATIONS,
+            TopicKind.EFFECTIVE,
+            TopicKind.REJECTED,
+            TopicKind.CHANGELOG,
+            TopicKind.EPOCHS),
     EDGE(TopicKind.EFFECTIVE, TopicKind.EPOCHS),
     /** Runs the commands: those that write, {@code topics --check} and {@code rebuild}, which needs no epoch's topics. */
-    OPERATOR(TopicKind.ACTOR_MUTATIONS, TopicKind.REJECTED, TopicKind.EPOCHS);
+    OPERATOR(TopicKind.ACTOR_MUTATIONS, TopicKind.POLICY_MUTATIONS, TopicKind.REJECTED, TopicKind.EPOCHS);
 
     /** Operations on one resource. Kafka lets whoever may read or write a resource describe it too. */
     record Grant(ResourcePattern resource, List<AclOperation> operations) {}
@@ -69,6 +75,7 @@ public enum Role {
                 List.of(
                         // It writes heartbeats, and moves records that arrived in the wrong partition.
                         topic(topics.actorMutations(), READ, WRITE, DESCRIBE_CONFIGS),
+                        topic(topics.policyMutations(), READ, DESCRIBE_CONFIGS),
                         everyEpoch(topics.effective(), WRITE, DESCRIBE_CONFIGS),
                         topic(topics.rejected(), WRITE, DESCRIBE_CONFIGS),
                         everyEpoch(topics.resolverApplication() + "-", READ, WRITE, DESCRIBE_CONFIGS),
@@ -82,7 +89,7 @@ public enum Role {
             case OPERATOR ->
                 List.of(
                         topic(topics.actorMutations(), READ, WRITE, DESCRIBE_CONFIGS),
-                        topic(topics.policyMutations(), WRITE, DESCRIBE_CONFIGS),
+                        topic(topics.policyMutations(), READ, WRITE, DESCRIBE_CONFIGS),
                         transactions(topics.publisherTransactions()),
                         // A rebuild is a resolver that also makes its own topics, and deletes its predecessor's.
                         everyEpoch(topics.effective(), WRITE, CREATE, DELETE, DESCRIBE_CONFIGS),
