@@ -19,6 +19,7 @@
     <module>schemas/api</module>
     <module>schemas/topics</module>
     <module>schemas/events</module>
+    <module>schemas/directory</module>
     <module>infra/tls</module>
     <module>infra/embedded</module>
     <module>infra/standin</module>
@@ -101,6 +102,11 @@
       <dependency>
         <groupId>io.sluice</groupId>
         <artifactId>sluice-events</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-directory</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,7 +1,5 @@
 package io.sluice.topics;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.sluice.api.InvalidInputException;
@@ -22,7 +20,8 @@ public record Heartbeat(String source, long timeMillis, int partitionCount) {
     /** The source that speaks for every producer which writes straight to Kafka. */
     public static final String RESOLVER = "resolver";
 
-    private static final String KEY_PREFIX = "~heartbeat/";
+    public static final String KIND = "heartbeat";
+
     private static final String TIME_HEADER = "sluice-time";
     private static final String PARTITIONS_HEADER = "sluice-partitions";
 
@@ -30,24 +29,26 @@ public record Heartbeat(String source, long timeMillis, int partitionCount) {
         Labels.require("source", source);
     }
 
-    /** Reads a log record as a heartbeat. Returns null for any other record, and throws for a malformed heartbeat. */
+    /** Reads a log record as a heartbeat. Returns null for a mutation, and throws for anything else. */
     public static @Nullable Heartbeat read(byte[] key, Headers headers) {
-        if (key.length == 0 || key[0] != '~') {
-            return null;
-        }
-        String text = new String(key, UTF_8);
-        if (!text.startsWith(KEY_PREFIX)) {
+        ControlKey control = ControlKey.read(key);
+        return control == null ? null : read(control, headers);
+    }
+
+    /** Reads a record of this {@link #KIND}, and throws if it is malformed. */
+    public static Heartbeat read(ControlKey key, Headers headers) {
+        if (!key.kind().equals(KIND)) {
             throw new InvalidInputException("heartbeat", "needs the key ~heartbeat/<source>");
         }
         return new Heartbeat(
-                text.substring(KEY_PREFIX.length()),
+                key.subject(),
                 Longs.fromByteArray(header(headers, TIME_HEADER, Long.BYTES)),
                 Ints.fromByteArray(header(headers, PARTITIONS_HEADER, Integer.BYTES)));
     }
 
     public ProducerRecord<byte[], byte[]> toRecord(String topic, int partition) {
         ProducerRecord<byte[], byte[]> record =
-                new ProducerRecord<>(topic, partition, (KEY_PREFIX + source).getBytes(UTF_8), null);
+                new ProducerRecord<>(topic, partition, new ControlKey(KIND, source).bytes(), null);
         record.headers()
                 .add(TIME_HEADER, Longs.toByteArray(timeMillis))
                 .add(PARTITIONS_HEADER, Ints.toByteArray(partitionCount));

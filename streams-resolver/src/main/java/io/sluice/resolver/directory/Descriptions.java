@@ -5,6 +5,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Timestamp;
 import io.sluice.api.name.ActorName;
 import io.sluice.proto.directory.ActorDescription;
+import io.sluice.proto.directory.BlockDescription;
 import io.sluice.proto.directory.DocumentDescription;
 import io.sluice.proto.directory.LifecycleDescription;
 import io.sluice.proto.directory.RejectionDescription;
@@ -29,18 +30,27 @@ final class Descriptions {
         return describe(name, partition, actor).build();
     }
 
+    static ActorDescription withDocumentRules(ActorName name, int partition, StoredActor actor) {
+        return describeWithRules(name, partition, actor).build();
+    }
+
     static ActorDescription withRules(ActorName name, int partition, StoredActor actor) {
+        ActorDescription.Builder description = describeWithRules(name, partition, actor);
+        EffectiveRecord effective = Resolution.resolve(actor, List.of());
+        if (effective != null) {
+            description.addAllEffectiveRules(rules(effective.getPolicy()));
+        }
+        return description.build();
+    }
+
+    private static ActorDescription.Builder describeWithRules(ActorName name, int partition, StoredActor actor) {
         ActorDescription.Builder description = describe(name, partition, actor);
         for (int i = 0; i < actor.getDocumentsCount(); i++) {
             description
                     .getDocumentsBuilder(i)
                     .addAllRules(rules(actor.getDocuments(i).getPolicy()));
         }
-        EffectiveRecord effective = Resolution.resolve(actor, List.of());
-        if (effective != null) {
-            description.addAllEffectiveRules(rules(effective.getPolicy()));
-        }
-        return description.build();
+        return description;
     }
 
     private static ActorDescription.Builder describe(ActorName name, int partition, StoredActor actor) {
@@ -66,6 +76,11 @@ final class Descriptions {
         }
         if (actor.hasRejection()) {
             description.setRejection(rejection(actor));
+        }
+        if (actor.hasBlock()) {
+            description.setBlock(BlockDescription.newBuilder()
+                    .setAuthor(actor.getBlock().getAuthor())
+                    .setLogTime(time(actor.getBlock().getLogMillis(), ChronoUnit.MILLIS)));
         }
         actor.getDocumentsList().forEach(document -> description.addDocuments(document(document)));
         actor.getDeadList().forEach(dead -> description.addDeadUids(dead.getUid()));

@@ -4,7 +4,6 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.grpc.Context;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.Labels;
@@ -12,6 +11,8 @@ import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.directory.ActorDirectoryGrpc;
 import io.sluice.proto.directory.DescribeActorRequest;
 import io.sluice.proto.directory.DescribeActorResponse;
+import io.sluice.proto.directory.DescribeActorsRequest;
+import io.sluice.proto.directory.DescribeActorsResponse;
 import io.sluice.proto.directory.ListActorsRequest;
 import io.sluice.resolver.stream.ResolverStream;
 import io.sluice.tls.grpc.GrpcTransport;
@@ -62,8 +63,14 @@ public final class DirectoryService extends ActorDirectoryGrpc.ActorDirectoryImp
     }
 
     @Override
+    public void describeActors(DescribeActorsRequest request, StreamObserver<DescribeActorsResponse> responses) {
+        Batch batch = new Batch(new PacedResponses<>(responses));
+        dispatch(responses, router -> router.describe(request, batch));
+    }
+
+    @Override
     public void listActors(ListActorsRequest request, StreamObserver<ActorDescription> responses) {
-        Listing listing = new Listing((ServerCallStreamObserver<ActorDescription>) responses);
+        Listing listing = new Listing(new PacedResponses<>(responses));
         dispatch(responses, router -> {
             if (!request.getAtespace().isEmpty()) {
                 Labels.require("atespace", request.getAtespace());

@@ -1,22 +1,14 @@
 package io.sluice.resolver.directory;
 
-import io.grpc.stub.ServerCallStreamObserver;
 import io.sluice.proto.directory.ActorDescription;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 
-/**
- * The responses of one ListActors call, sent no faster than the client reads them. Made on gRPC's thread, and then
- * confined to the call's worker.
- */
+/** The responses of one ListActors call, and how far they have come. Confined to the call's worker. */
 final class Listing {
-    private final ServerCallStreamObserver<ActorDescription> responses;
-    private final Semaphore becameReady = new Semaphore(0);
+    private final PacedResponses<ActorDescription> responses;
     private String last = "";
 
-    Listing(ServerCallStreamObserver<ActorDescription> responses) {
+    Listing(PacedResponses<ActorDescription> responses) {
         this.responses = responses;
-        responses.setOnReadyHandler(becameReady::release);
     }
 
     void startPartition(String after) {
@@ -29,14 +21,7 @@ final class Listing {
     }
 
     void send(ActorDescription actor) throws InterruptedException {
-        if (!responses.isReady()) {
-            Patience patience = new Patience();
-            becameReady.drainPermits();
-            while (!responses.isReady() && !becameReady.tryAcquire(Patience.SLICE.toMillis(), TimeUnit.MILLISECONDS)) {
-                patience.check("the client to read");
-            }
-        }
-        responses.onNext(actor);
+        responses.send(actor);
         last = actor.getAtespace() + "/" + actor.getName();
     }
 }

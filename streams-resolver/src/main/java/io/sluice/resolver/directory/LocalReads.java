@@ -3,9 +3,12 @@ package io.sluice.resolver.directory;
 import io.sluice.api.name.ActorName;
 import io.sluice.proto.directory.DescribeActorResponse;
 import io.sluice.proto.directory.ListActorsRequest;
+import io.sluice.proto.state.Checkpoint;
 import io.sluice.proto.state.StoredActor;
+import io.sluice.resolver.merge.Markers;
 import io.sluice.resolver.merge.Parts;
 import io.sluice.resolver.store.PartitionStatus;
+import io.sluice.resolver.store.Sources;
 import io.sluice.resolver.store.StoreReader;
 import io.sluice.resolver.store.StoreReader.Entry;
 import java.util.List;
@@ -22,14 +25,25 @@ record LocalReads(int partition, PartitionStatus status, StoreReader store) {
         // Taken first, so that the entry reflects at least this position.
         long committed = status.committedPosition();
         StoredActor actor = store.get(name);
-        awaitCommitted(actor.getPosition());
+        Checkpoint checkpoint = store.checkpoint();
+        awaitCommitted(Math.max(actor.getPosition(), checkpoint.getPosition()));
         DescribeActorResponse.Builder response = DescribeActorResponse.newBuilder()
                 .setPartition(partition)
-                .setPosition(Math.max(committed, actor.getPosition()));
-        if (!actor.equals(StoredActor.getDefaultInstance())) {
+                .setPosition(Math.max(committed, actor.getPosition()))
+                .addAllDeclaredSources(Sources.declaredIn(checkpoint));
+        if (!Parts.isUnknown(actor)) {
             response.setActor(Descriptions.withRules(name, partition, actor));
         }
         return response.build();
+    }
+
+    void describe(Batch batch, long minPosition) throws InterruptedException {
+        awaitCommitted(Math.max(1, minPosition));
+        for (ActorName name : batch.unanswered()) {
+            StoredActor actor = store.get(name);
+            awaitCommitted(actor.getPosition());
+            batch.answer(Descriptions.withDocumentRules(name, partition, actor));
+        }
     }
 
     void list(ListActorsRequest request, Listing listing) throws InterruptedException {
@@ -39,7 +53,11 @@ record LocalReads(int partition, PartitionStatus status, StoreReader store) {
                 StoredActor actor = entry.actor();
                 // Leaving an Actor out also says something about it, so this comes before the filter.
                 awaitCommitted(actor.getPosition());
-                if (!Parts.isDeleted(actor) && (actor.hasRejection() || !request.getRejectedOnly())) {
+                if (Parts.isDeleted(actor) && actor.hasBlock()) {
+                    actor = Markers.onlyBlock(actor);
+                }
+                boolean present = !Parts.isDeleted(actor) && !Parts.isUnknown(actor);
+                if (present && (actor.hasRejection() || !request.getRejectedOnly())) {
                     listing.send(Descriptions.withoutRules(entry.name(), partition, actor));
                 }
             }

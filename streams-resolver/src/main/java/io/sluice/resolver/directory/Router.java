@@ -8,26 +8,33 @@ import com.google.common.net.HostAndPort;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.ActorName;
 import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.directory.ActorDirectoryGrpc;
 import io.sluice.proto.directory.ActorDirectoryGrpc.ActorDirectoryBlockingStub;
 import io.sluice.proto.directory.DescribeActorRequest;
 import io.sluice.proto.directory.DescribeActorResponse;
+import io.sluice.proto.directory.DescribeActorsRequest;
+import io.sluice.proto.directory.DescribeActorsResponse;
 import io.sluice.proto.directory.ListActorsRequest;
 import io.sluice.resolver.store.PartitionStatus;
 import io.sluice.resolver.stream.ResolverStream;
 import io.sluice.tls.grpc.GrpcTransport;
 import java.time.Duration;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 
 /** Takes each read to the instance that runs its partition, and tries again while partitions move. Blocks its caller. */
 final class Router implements AutoCloseable {
     private static final int MAX_PEERS = 128;
+    private static final int MAX_BATCH_NAMES = 10_000;
     // A paused owner neither answers nor refuses, so a description is asked for again from whoever owns it by then.
     private static final Duration ATTEMPT = Duration.ofSeconds(2);
 
@@ -60,6 +67,41 @@ final class Router implements AutoCloseable {
                 owner -> response.mergeFrom(owner.withDeadlineAfter(ATTEMPT.toMillis(), TimeUnit.MILLISECONDS)
                         .describeActor(request.toBuilder().setForwarded(true).build())));
         return response.build();
+    }
+
+    void describe(DescribeActorsRequest request, Batch batch) throws InterruptedException {
+        if (request.getNamesCount() > MAX_BATCH_NAMES) {
+            throw new InvalidInputException("names", "must be at most " + MAX_BATCH_NAMES);
+        }
+        int partitionCount = stream.get().partitions().size();
+        Map<Integer, List<ActorName>> byPartition = request.getNamesList().stream()
+                .map(ActorName::parse)
+                .collect(Collectors.groupingBy(name -> name.partition(partitionCount)));
+        for (Map.Entry<Integer, List<ActorName>> names : byPartition.entrySet()) {
+            int partition = names.getKey();
+            long minPosition = request.getMinPositionsOrDefault(partition, 0);
+            batch.startPartition(names.getValue());
+            route(
+                    partition,
+                    request.getForwarded(),
+                    local -> local.describe(batch, minPosition),
+                    owner -> describeThere(owner, partition, minPosition, batch));
+        }
+        batch.flush();
+    }
+
+    private static void describeThere(ActorDirectoryBlockingStub owner, int partition, long minPosition, Batch batch)
+            throws InterruptedException {
+        DescribeActorsRequest.Builder rest =
+                DescribeActorsRequest.newBuilder().setForwarded(true).putMinPositions(partition, minPosition);
+        batch.unanswered().forEach(name -> rest.addNames(name.toString()));
+        Iterator<DescribeActorsResponse> responses = owner.withDeadlineAfter(ATTEMPT.toMillis(), TimeUnit.MILLISECONDS)
+                .describeActors(rest.build());
+        while (responses.hasNext()) {
+            for (ActorDescription actor : responses.next().getActorsList()) {
+                batch.answer(actor);
+            }
+        }
     }
 
     void list(ListActorsRequest request, Listing listing) throws InterruptedException {

@@ -18,7 +18,7 @@ public final class Markers {
     /** The state as it stands at a log time. Every step starts here, so it does not matter when a store is swept. */
     public static StoredActor expire(StoredActor actor, long logMillis) {
         if (isDue(actor.getExpiresMillis(), logMillis)) {
-            return StoredActor.getDefaultInstance();
+            return actor.hasBlock() ? onlyBlock(actor) : StoredActor.getDefaultInstance();
         }
         if (!holdsDueMarker(actor, logMillis)) {
             return actor;
@@ -34,6 +34,14 @@ public final class Markers {
                 .addAllDocuments(documents)
                 .clearDead()
                 .addAllDead(dead)
+                .build();
+    }
+
+    /** What is left of a blocked name once its Actor is gone. */
+    public static StoredActor onlyBlock(StoredActor actor) {
+        return StoredActor.newBuilder()
+                .setBlock(actor.getBlock())
+                .setPosition(actor.getPosition())
                 .build();
     }
 

@@ -10,6 +10,7 @@ import io.sluice.proto.effective.EffectiveRecord;
 import io.sluice.proto.state.DeadUid;
 import io.sluice.proto.state.Published;
 import io.sluice.proto.state.StoredActor;
+import io.sluice.proto.state.StoredBlock;
 import io.sluice.proto.state.StoredDocument;
 import io.sluice.proto.state.StoredLifecycle;
 import io.sluice.proto.state.StoredRejection;
@@ -85,6 +86,31 @@ public final class Merge {
         return finish(stored, next, arrival, shared, reason);
     }
 
+    /** Blocks the name. A name that is blocked already keeps its first block's author and time. */
+    public static Step block(StoredActor stored, String author, Arrival arrival, List<StoredDocument> shared) {
+        if (stored.hasBlock()) {
+            return unchanged(stored, null);
+        }
+        StoredActor.Builder next = Markers.expire(stored, arrival.logMillis()).toBuilder()
+                .setBlock(StoredBlock.newBuilder().setAuthor(author).setLogMillis(arrival.logMillis()));
+        return finish(stored, next, arrival, shared, null);
+    }
+
+    /** Lifts the name's block, if it has one. */
+    public static Step unblock(StoredActor stored, Arrival arrival, List<StoredDocument> shared) {
+        if (!stored.hasBlock()) {
+            return unchanged(stored, null);
+        }
+        StoredActor.Builder next = Markers.expire(stored, arrival.logMillis()).toBuilder()
+                .clearBlock()
+                .setUnblockedAt(arrival.position());
+        // Only the block kept this entry. Its position still has to stop a second reading of the block for a while.
+        if (next.getUid().isEmpty() && next.getExpiresMillis() == 0) {
+            next.setExpiresMillis(Markers.expiryOf(arrival));
+        }
+        return finish(stored, next, arrival, shared, null);
+    }
+
     /** The Actor that a claim is about: the stored one, its blank successor, or null for a dead one. */
     private static @Nullable StoredActor subject(StoredActor stored, Claim claim) {
         String uid = claim.mutation().actor().uid().value();
@@ -95,6 +121,9 @@ public final class Merge {
         StoredActor.Builder successor = StoredActor.newBuilder().setUid(uid).setCreatedMicros(created);
         if (Doubts.passesToSuccessor(stored, claim)) {
             successor.setDoubt(stored.getDoubt());
+        }
+        if (stored.hasBlock()) {
+            successor.setBlock(stored.getBlock());
         }
         if (stored.getUid().isEmpty()) {
             return successor.build();

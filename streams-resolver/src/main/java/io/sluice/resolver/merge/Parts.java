@@ -16,6 +16,11 @@ public final class Parts {
         return actor.getLifecycle().getState().equals(ActorState.DELETED.name());
     }
 
+    /** Whether there is nothing to say about the name, which may still have an entry after a block was lifted. */
+    public static boolean isUnknown(StoredActor actor) {
+        return actor.getUid().isEmpty() && !actor.hasDoubt() && !actor.hasBlock();
+    }
+
     public static boolean isDeleted(StoredDocument document) {
         return document.getExpiresMillis() != 0;
     }

@@ -42,7 +42,9 @@ public final class Resolution {
                     .setWorkerAddress(lifecycle.getWorker().getAddress())
                     .setWorkerSpiffeId(lifecycle.getWorker().getSpiffeId()));
         }
-        addPolicy(effective, actor, shared);
+        if (!actor.hasBlock()) {
+            addPolicy(effective, actor, shared);
+        }
         EffectiveRecord record = effective.build();
         // An Actor's own documents always fit. With its atespace's they may not, and part of a policy is no policy.
         return record.getSerializedSize() <= Limits.MAX_RECORD_BYTES
@@ -54,6 +56,10 @@ public final class Resolution {
     private static void addPolicy(EffectiveRecord.Builder effective, StoredActor actor, List<StoredDocument> shared) {
         Hasher digest = Hashing.sha256().newHasher();
         putText(digest, actor.getUid()).putLong(actor.getLifecycle().getRun());
+        // A gateway that sees a block and its lifting as one change must still cut the tunnels from before.
+        if (actor.getUnblockedAt() != 0) {
+            digest.putLong(-actor.getUnblockedAt());
+        }
         ByteString policy = ByteString.EMPTY;
         boolean anyDocument = false;
         for (StoredDocument document : Iterables.concat(actor.getDocumentsList(), shared)) {

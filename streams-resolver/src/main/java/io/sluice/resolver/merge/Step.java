@@ -18,4 +18,10 @@ public record Step(
         boolean changed,
         boolean publish,
         @Nullable EffectiveRecord effective,
-        @Nullable String rejection) {}
+        @Nullable String rejection) {
+
+    /** This step, for a record that is rejected although it had this effect. */
+    public Step rejected(String reason) {
+        return new Step(state, changed, publish, effective, reason);
+    }
+}

@@ -3,9 +3,11 @@ package io.sluice.resolver.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.api.name.ActorName;
+import io.sluice.proto.state.Checkpoint;
 import io.sluice.proto.state.StoredActor;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -27,6 +29,12 @@ public final class StoreReader {
     /** An Actor's state, which is the empty message for an unknown name. */
     public StoredActor get(ActorName name) {
         return StoreFormat.decodeActor(store.get(Bytes.wrap(name.key())));
+    }
+
+    /** The partition's own state, which is the empty message before its first heartbeat. */
+    public Checkpoint checkpoint() {
+        return Objects.requireNonNullElse(
+                StoreFormat.decodeCheckpoint(store.get(StoreFormat.CHECKPOINT)), Checkpoint.getDefaultInstance());
     }
 
     /**

@@ -1,19 +1,22 @@
 package io.sluice.resolver.stream;
 
+import io.sluice.api.InvalidInputException;
 import io.sluice.proto.effective.Mark;
 import io.sluice.proto.state.Checkpoint;
 import io.sluice.resolver.merge.Arrival;
+import io.sluice.resolver.store.Sources;
+import io.sluice.topics.Declaration;
 import io.sluice.topics.Heartbeat;
 import io.sluice.topics.LogDescription;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time up to which one partition is complete: the oldest of its declared sources' latest heartbeats. A source cannot
- * declare itself, or one stray heartbeat would hold the mark back for ever. Confined to the task's stream thread.
+ * The time up to which one partition is complete: the oldest of its declared sources' latest heartbeats. A heartbeat
+ * declares nothing, or a stray one would hold the mark back for ever. Confined to the task's stream thread.
  */
 final class Completeness {
-    private static final Set<String> SOURCES = Set.of(Heartbeat.RESOLVER);
+    // Besides the resolver. The checkpoint holds them all, and is written with every heartbeat.
+    private static final int MAX_SOURCES = 64;
 
     private Checkpoint checkpoint;
     private Mark mark;
@@ -31,9 +34,11 @@ final class Completeness {
         mark = markOf(saved);
     }
 
-    /** Returns false, and changes nothing, if the heartbeat's source is not declared. */
+    /** Returns false, and changes nothing, if the heartbeat's source is not declared or miscounts partitions. */
     boolean hear(Heartbeat heartbeat, Arrival arrival) {
-        if (!SOURCES.contains(heartbeat.source())) {
+        if (!heartbeat.source().equals(Heartbeat.RESOLVER)
+                && (!checkpoint.containsHeartbeatMillis(heartbeat.source())
+                        || heartbeat.partitionCount() != checkpoint.getPartitionCount())) {
             return false;
         }
         if (heartbeat.partitionCount() < checkpoint.getPartitionCount()) {
@@ -43,12 +48,34 @@ final class Completeness {
         }
         // Several instances of a source interleave, so keep the latest. None can vouch for a time after it was logged.
         long latest = Math.max(heartbeat.timeMillis(), checkpoint.getHeartbeatMillisOrDefault(heartbeat.source(), 0));
-        checkpoint = checkpoint.toBuilder()
-                .putHeartbeatMillis(heartbeat.source(), Math.min(latest, arrival.logMillis()))
-                .setPosition(arrival.position())
-                .build();
-        mark = markOf(checkpoint);
+        advance(
+                checkpoint.toBuilder().putHeartbeatMillis(heartbeat.source(), Math.min(latest, arrival.logMillis())),
+                arrival);
         return true;
+    }
+
+    /**
+     * Returns false, and changes nothing, if the source was declared or retired already. So a source that keeps starting
+     * and failing does not pass for a live one.
+     */
+    boolean declare(Declaration declaration, Arrival arrival) {
+        String source = declaration.source();
+        if (declaration.declared() == checkpoint.containsHeartbeatMillis(source)) {
+            return false;
+        }
+        if (!declaration.declared()) {
+            advance(checkpoint.toBuilder().removeHeartbeatMillis(source), arrival);
+        } else if (Sources.declaredIn(checkpoint).size() < MAX_SOURCES) {
+            advance(checkpoint.toBuilder().putHeartbeatMillis(source, arrival.logMillis()), arrival);
+        } else {
+            throw new InvalidInputException("source", MAX_SOURCES + " sources are declared already");
+        }
+        return true;
+    }
+
+    private void advance(Checkpoint.Builder next, Arrival arrival) {
+        checkpoint = next.setPosition(arrival.position()).build();
+        mark = markOf(checkpoint);
     }
 
     Checkpoint checkpoint() {
@@ -63,10 +90,7 @@ final class Completeness {
         return Mark.newBuilder()
                 .setLogId(checkpoint.getLogId())
                 .setPartitionCount(checkpoint.getPartitionCount())
-                .setCompleteUntilMillis(SOURCES.stream()
-                        .mapToLong(source -> checkpoint.getHeartbeatMillisOrDefault(source, 0))
-                        .min()
-                        .orElseThrow())
+                .setCompleteUntilMillis(Sources.oldestMillis(checkpoint))
                 .build();
     }
 }

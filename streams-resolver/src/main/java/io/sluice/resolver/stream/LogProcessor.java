@@ -1,5 +1,6 @@
 package io.sluice.resolver.stream;
 
+import static io.sluice.api.InvalidInputException.quote;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.RateLimiter;
@@ -12,8 +13,14 @@ import io.sluice.resolver.merge.Merge;
 import io.sluice.resolver.merge.Step;
 import io.sluice.resolver.store.ActorStore;
 import io.sluice.resolver.store.PartitionStatus;
+import io.sluice.resolver.store.Sources;
+import io.sluice.topics.Block;
+import io.sluice.topics.ControlKey;
+import io.sluice.topics.Declaration;
 import io.sluice.topics.Heartbeat;
 import java.util.List;
+import java.util.function.Function;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -66,57 +73,117 @@ final class LogProcessor {
         if (arrival.offset() < completeness.checkpoint().getPosition()) {
             return;
         }
-        ActorName name = readKey(record, arrival);
-        if (name == null || !resolve(name, record, arrival)) {
+        if (!dispatch(record, arrival)) {
             outputs.mark(completeness.mark(), arrival);
         }
         status.processed(arrival.position());
     }
 
-    /** Returns the Actor that a record is about. A record about none is dealt with here. */
-    private @Nullable ActorName readKey(Record<byte[], byte[]> record, Arrival arrival) {
+    /** Returns whether an Actor's effective record was written, as does each method here that handles one kind. */
+    private boolean dispatch(Record<byte[], byte[]> record, Arrival arrival) {
         try {
             if (record.key() == null) {
                 throw new InvalidInputException("", "is missing");
             }
-            Heartbeat heartbeat = Heartbeat.read(record.key(), record.headers());
-            if (heartbeat == null) {
-                return ActorName.parse(new String(record.key(), UTF_8));
+            ControlKey key = ControlKey.read(record.key());
+            if (key == null) {
+                return resolve(ActorName.parse(new String(record.key(), UTF_8)), record, arrival);
             }
-            hear(heartbeat, arrival);
+            return switch (key.kind()) {
+                case Heartbeat.KIND -> hear(Heartbeat.read(key, record.headers()), arrival);
+                case Declaration.KIND -> declare(Declaration.read(key, record.headers()), arrival);
+                case Block.KIND -> block(ActorName.parse(key.subject()), record, arrival);
+                default -> throw new InvalidInputException("", quote(key.kind()) + " is no kind of control record");
+            };
         } catch (InvalidInputException e) {
             metrics.unattributed().increment();
             reject(record, "key: " + e.getMessage(), arrival);
-        }
-        return null;
-    }
-
-    private void hear(Heartbeat heartbeat, Arrival arrival) {
-        if (!completeness.hear(heartbeat, arrival)) {
-            metrics.ignoredHeartbeats().increment();
-            return;
-        }
-        store.save(completeness.checkpoint());
-        store.sweep(arrival.logMillis());
-        status.heard(completeness.checkpoint().getHeartbeatMillisOrThrow(Heartbeat.RESOLVER));
-    }
-
-    /** Returns whether the Actor's effective record was written. */
-    private boolean resolve(ActorName name, Record<byte[], byte[]> record, Arrival arrival) {
-        int rightPartition = name.partition(completeness.checkpoint().getPartitionCount());
-        if (rightPartition != partition) {
-            metrics.forwarded().increment();
-            outputs.forwarded(record, rightPartition, arrival);
             return false;
         }
-        StoredActor stored = store.get(record.key());
+    }
+
+    private boolean hear(Heartbeat heartbeat, Arrival arrival) {
+        if (completeness.hear(heartbeat, arrival)) {
+            store.save(completeness.checkpoint());
+            store.sweep(arrival.logMillis());
+            status.heard(Sources.resolverMillis(completeness.checkpoint()));
+        } else {
+            metrics.ignoredHeartbeats().increment();
+        }
+        return false;
+    }
+
+    private boolean declare(Declaration declaration, Arrival arrival) {
+        if (completeness.declare(declaration, arrival)) {
+            store.save(completeness.checkpoint());
+            metrics.applied().increment();
+        } else {
+            metrics.unchanged().increment();
+        }
+        return false;
+    }
+
+    private boolean block(ActorName name, Record<byte[], byte[]> record, Arrival arrival) {
+        Block block;
+        try {
+            block = Block.read(name, record.headers());
+        } catch (InvalidInputException e) {
+            // It may have been meant as a block, so it is one.
+            String fault = "taken as a block: " + e.getMessage();
+            return !forward(name, record, List.of(), arrival)
+                    && update(
+                            name.key(),
+                            record,
+                            arrival,
+                            stored ->
+                                    Merge.block(stored, "", arrival, List.of()).rejected(fault));
+        }
+        if (block.blocked()) {
+            return !forward(name, record, block.headers(), arrival)
+                    && update(
+                            name.key(),
+                            record,
+                            arrival,
+                            stored -> Merge.block(stored, block.author(), arrival, List.of()));
+        }
+        if (partitionOf(name) != partition) {
+            // Forwarded, it could land behind a later block and lift that.
+            throw new InvalidInputException("", "an unblock of " + name + " belongs in partition " + partitionOf(name));
+        }
+        return update(name.key(), record, arrival, stored -> Merge.unblock(stored, arrival, List.of()));
+    }
+
+    private boolean resolve(ActorName name, Record<byte[], byte[]> record, Arrival arrival) {
+        return !forward(name, record, List.of(), arrival)
+                && update(record.key(), record, arrival, stored -> merge(stored, name, record.value(), arrival));
+    }
+
+    /** Sends a record on to its Actor's partition, or returns false if this is that partition. */
+    private boolean forward(ActorName name, Record<byte[], byte[]> record, Iterable<Header> kept, Arrival arrival) {
+        int rightPartition = partitionOf(name);
+        if (rightPartition == partition) {
+            return false;
+        }
+        metrics.forwarded().increment();
+        outputs.forwarded(record, kept, rightPartition, arrival);
+        return true;
+    }
+
+    private int partitionOf(ActorName name) {
+        return name.partition(completeness.checkpoint().getPartitionCount());
+    }
+
+    /** Takes the Actor under {@code key} one step further, and returns whether its effective record was written. */
+    private boolean update(
+            byte[] key, Record<byte[], byte[]> record, Arrival arrival, Function<StoredActor, Step> change) {
+        StoredActor stored = store.get(key);
         if (arrival.offset() < stored.getPosition()) {
             // Read again, as above, but from after the last checkpoint.
             return false;
         }
-        Step step = merge(stored, name, record.value(), arrival);
+        Step step = change.apply(stored);
         if (step.changed()) {
-            store.put(record.key(), step.state());
+            store.put(key, step.state());
         }
         String rejection = step.rejection();
         if (rejection == null) {
@@ -127,7 +194,7 @@ final class LogProcessor {
         }
         if (step.publish()) {
             metrics.effectiveWrites().increment();
-            outputs.effective(record.key(), step.effective(), arrival);
+            outputs.effective(key, step.effective(), arrival);
         }
         return step.publish();
     }

@@ -7,6 +7,7 @@ import io.sluice.proto.effective.EffectiveRecord;
 import io.sluice.proto.effective.Mark;
 import io.sluice.resolver.merge.Arrival;
 import io.sluice.topics.EffectiveTopic;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -47,8 +48,11 @@ final class Outputs {
         copy(REJECTED_SINK, record, partition, origin(arrival).add(REASON_HEADER, reason.getBytes(UTF_8)), arrival);
     }
 
-    void forwarded(Record<byte[], byte[]> record, int rightPartition, Arrival arrival) {
-        copy(LOG_SINK, record, rightPartition, origin(arrival), arrival);
+    /** The copy has only the headers that are {@code kept}, since the record's own may be of any size. */
+    void forwarded(Record<byte[], byte[]> record, Iterable<Header> kept, int rightPartition, Arrival arrival) {
+        Headers headers = origin(arrival);
+        kept.forEach(headers::add);
+        copy(LOG_SINK, record, rightPartition, headers, arrival);
     }
 
     /**

@@ -28,7 +28,7 @@ record StreamMetrics(
                         .description("Times that a record had to wait for the schema registry")
                         .register(registry),
                 Counter.builder("sluice.resolver.heartbeat.ignored")
-                        .description("Heartbeats from a source that is not declared")
+                        .description("Heartbeats from a source that is not declared, or that miscounts partitions")
                         .register(registry));
     }
 
