@@ -15,6 +15,8 @@ import io.sluice.api.name.ActorIdentity;
 import io.sluice.proto.substrate.EgressRule;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -55,7 +57,7 @@ class EncodingTest {
     }
 
     @Test
-    void theDocumentedExampleHasTheDocumentedBytes() {
+    void theDocumentedExampleHasTheDocumentedBytes() throws IOException {
         Mutation suspend = new Mutation(
                 ActorIdentity.parse("a/b/u"),
                 Instant.EPOCH.plusNanos(1000),
@@ -63,8 +65,10 @@ class EncodingTest {
                 List.of(),
                 new Provenance("s", "", Instant.EPOCH.plusNanos(3000)));
 
-        assertThat(HexFormat.ofDelimiter(" ").formatHex(WireFormat.frame(7, MutationWriter.encode(suspend))))
-                .isEqualTo("00 00 00 00 07 02 61 02 62 02 75 02 02 04 06 00 00 02 73 00 06");
+        String bytes = HexFormat.ofDelimiter(" ").formatHex(WireFormat.frame(7, MutationWriter.encode(suspend)));
+
+        assertThat(bytes).isEqualTo("00 00 00 00 07 02 61 02 62 02 75 02 02 04 06 00 00 02 73 00 06");
+        assertThat(Files.readAllLines(Path.of("../../docs/producers.md"))).contains(bytes);
     }
 
     @ParameterizedTest
