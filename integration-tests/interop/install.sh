@@ -3,7 +3,8 @@
 # micromamba is there and from apt otherwise. The tests look in .interop/bin first, and then on the PATH.
 set -euo pipefail
 cd "$(dirname "$0")"
-tools=$(cd ../.. && pwd)/.interop
+home=$(cd ../.. && pwd)
+tools=$home/.interop
 mkdir -p "$tools/bin"
 PATH=$tools/bin:$PATH
 
@@ -32,5 +33,21 @@ provide curl curl curl 'curl --proxy-http2 --trace-config h2-proxy --version'
 provide git git git 'test -x "$(git --exec-path)/git-http-backend"'
 # From 1.21, Go fetches the toolchain that a module asks for.
 provide go go-nocgo golang-go 'go env GOTOOLCHAIN | grep -q .'
+provide python3 python python3-venv 'python3 -c "import ensurepip, sys; sys.exit(sys.version_info < (3, 11))"'
 
 CGO_ENABLED=0 go build -C go -o "$tools/bin/" ./...
+
+# The copy of the requirements marks an installation that finished.
+venv=$home/target/venv
+requirements=$home/examples/python/requirements.txt
+if ! cmp -s "$requirements" "$venv/requirements.txt"; then
+  echo "Installing Confluent's Python client."
+  python3 -m venv --clear "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$requirements"
+  cp "$requirements" "$venv"
+fi
+
+if [ ! apicurio/target/apicurio-runner.jar -nt apicurio/pom.xml ]; then
+  echo "Assembling Apicurio's registry."
+  mvn -B -q --global-settings apicurio/settings.xml --file apicurio/pom.xml -Dmaven.test.skip=true clean package
+fi

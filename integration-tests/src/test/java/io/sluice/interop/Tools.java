@@ -53,7 +53,7 @@ final class Tools implements AutoCloseable {
         environment.put("PATH", INSTALLED + ":" + System.getenv("PATH"));
         environment.put("HOME", dir.toString());
         environment.putAll(variables);
-        return start(command.get(0), builder);
+        return start(Path.of(command.get(0)).getFileName().toString(), builder);
     }
 
     Program start(String name, ProcessBuilder builder) {

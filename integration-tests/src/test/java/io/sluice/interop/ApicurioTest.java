@@ -1,0 +1,29 @@
+package io.sluice.interop;
+
+import io.sluice.harness.FreePorts;
+import io.sluice.harness.Program;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** Sluice and Confluent's Python client on a registry server of another make. */
+class ApicurioTest extends RegistryScenarios {
+    private static final Path SERVER =
+            Program.HOME.resolve("integration-tests/interop/apicurio/target/apicurio-runner.jar");
+
+    @Override
+    String startRegistry(Tools tools) {
+        int port = FreePorts.next().getPort();
+        Program server = tools.start(
+                Map.of(),
+                List.of(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-Dquarkus.http.host=127.0.0.1",
+                        "-Dquarkus.http.port=" + port,
+                        "-jar",
+                        SERVER.toString()));
+        server.awaitUntil(() -> server.output().contains("Listening on: http://127.0.0.1:" + port));
+        return "http://127.0.0.1:" + port + "/apis/ccompat/v6";
+    }
+}
