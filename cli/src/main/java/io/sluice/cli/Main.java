@@ -7,6 +7,7 @@ import io.sluice.api.name.ActorName;
 import io.sluice.api.name.Uid;
 import io.sluice.cli.client.ActorCommand;
 import io.sluice.cli.client.ApplyCommand;
+import io.sluice.cli.client.BlockCommand;
 import io.sluice.cli.client.CertCommand;
 import io.sluice.cli.client.GetCommand;
 import io.sluice.cli.client.ListCommand;
@@ -60,6 +61,8 @@ import picocli.CommandLine.ScopeType;
             ActorCommand.class,
             PolicyCommand.class,
             ApplyCommand.class,
+            BlockCommand.Impose.class,
+            BlockCommand.Lift.class,
             CertCommand.class,
             GetCommand.class,
             ListCommand.class,

@@ -7,21 +7,30 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.net.HostAndPort;
+import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.ActorName;
+import io.sluice.api.name.Uid;
 import io.sluice.cli.demo.ActorClient;
 import io.sluice.cli.demo.Download;
 import io.sluice.cli.demo.IngressCaller;
 import io.sluice.cli.dev.DevFolder;
 import io.sluice.cli.dev.DevPki;
 import io.sluice.cli.dev.SampleOrigin;
+import io.sluice.events.ActorState;
+import io.sluice.events.Lifecycle;
+import io.sluice.events.Mutation;
+import io.sluice.events.Provenance;
 import io.sluice.harness.AdminPort;
 import io.sluice.harness.FreePorts;
 import io.sluice.harness.Outcome;
 import io.sluice.harness.Program;
+import io.sluice.publisher.Publisher;
 import io.sluice.tls.CertificateAuthority;
 import io.sluice.tls.Credential;
 import io.sluice.tls.MutualTls;
 import io.sluice.tls.Pem;
+import io.sluice.topics.Declaration;
+import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.Topics;
 import java.io.IOException;
 import java.net.Socket;
@@ -29,6 +38,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +48,7 @@ import java.util.stream.Collectors;
 import javax.net.ssl.SSLHandshakeException;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -294,6 +305,69 @@ class DevStackTest {
     }
 
     @Test
+    void aBlockCutsTunnelsAndIsPublishedEvenIfTheResolverCannotBeRead() throws Exception {
+        ActorClient client = runningActor("test/rogue");
+        Download download = new Download(client.get(origin(), true, "/stream"));
+
+        Outcome.of(List.of(
+                        "block",
+                        "test/rogue",
+                        "--insecure",
+                        "--resolver=" + FreePorts.next(),
+                        "--edge=" + folder.endpoint("edge"),
+                        "--bootstrap=" + folder.endpoint("kafka"),
+                        "--registry=http://" + folder.endpoint("registry")))
+                .failed(3, "is published", "cannot read from the resolver");
+
+        assertThat(download.cutAtNanos()).succeedsWithin(Duration.ofSeconds(30));
+        assertThat(sluice("block", "test/rogue").succeeded()).contains("blocked already");
+        String since = get("test/rogue").at("/block/logTime").asText() + " by " + System.getProperty("user.name");
+        assertThat(sluice("get", "test/rogue").succeeded()).containsSubsequence("Blocked", since, "no access");
+        assertThat(sluice("list", "test").succeeded()).contains("blocked " + since);
+        sluice("unblock", "test/rogue").succeeded();
+        assertGreeted(client);
+
+        assertThat(sluice("block", "test/unborn").err()).contains("there is no Actor");
+        assertThat(sluice("get", "test/unborn").succeeded()).contains("Blocked");
+        sluice("unblock", "test/unborn").succeeded();
+        sluice("get", "test/unborn").failed(1, "no Actor");
+    }
+
+    @Test
+    void aSilentSourceKeepsItsActorsUntilItIsRetiredButTheyCanBeBlocked() throws Exception {
+        // The source of every Actor that a request woke.
+        String source = "stand-in";
+        sluice("actor", "create", "test/owned").succeeded();
+        assertServed("test/owned");
+        Path entry = Files.writeString(dir.resolve("owned.yaml"), "{actor: test/owned, state: deleted}");
+        Mutation theirs = new Mutation(
+                new ActorIdentity(ActorName.parse("test/theirs"), Uid.random()),
+                Instant.now(),
+                new Lifecycle(1, ActorState.SUSPENDED, null),
+                List.of(),
+                new Provenance(source, "", Instant.now()));
+        try (Publisher publisher = Publisher.open(kafka())) {
+            publisher.publish(theirs).join();
+        }
+
+        publishToEachPartition(new Declaration(source, true));
+        try {
+            sluice("actor", "suspend", "test/owned").failed(2, source, "kubectl ate suspend actor owned -a test");
+            sluice("policy", "set", "test/owned", "-f", policy("a.test")).failed(2, "create egress-policy owned");
+            sluice("apply", "-f", entry.toString()).failed(2, "owned.yaml", "kubectl ate delete actor owned");
+            assertThat(call("test/theirs").statusCode()).isEqualTo(503);
+            assertThat(get("test/theirs").at("/lifecycle/version").asInt()).isOne();
+            assertThat(sluice("block", "test/owned").succeeded()).contains("test/owned blocked");
+            assertServed("test/owned");
+        } finally {
+            publishToEachPartition(new Declaration(source, false));
+        }
+
+        assertThat(sluice("actor", "suspend", "test/owned").err()).contains("until `sluice unblock test/owned`");
+        assertThat(get("test/owned").at("/lifecycle/state").asText()).isEqualTo("SUSPENDED");
+    }
+
+    @Test
     void aCommandNeverMixesTwoDeployments() {
         String nowhere = "--resolver=" + FreePorts.next();
 
@@ -317,6 +391,21 @@ class DevStackTest {
         Outcome.of(edge).failed(2, "--allow-client");
         Outcome.of(withAllowList).failed(2, "--tls-cert");
         Outcome.of(List.of("ingress", "--insecure", "--admin=127.0.0.1:0")).failed(2, "--allow-client");
+    }
+
+    private static KafkaSettings kafka() {
+        return KafkaSettings.of(
+                Topics.DEFAULT, folder.endpoint("kafka").toString(), "http://" + folder.endpoint("registry"));
+    }
+
+    private static void publishToEachPartition(Declaration declaration) throws Exception {
+        String log = Topics.DEFAULT.actorMutations();
+        try (var producer = new KafkaProducer<>(
+                kafka().clientConfig(Map.of(), Map.of()), new ByteArraySerializer(), new ByteArraySerializer())) {
+            for (int partition = 0; partition < producer.partitionsFor(log).size(); partition++) {
+                producer.send(declaration.toRecord(log, partition)).get();
+            }
+        }
     }
 
     private static Program startDev() {

@@ -11,6 +11,7 @@ import io.sluice.api.name.ActorName;
 import io.sluice.api.rule.Rules;
 import io.sluice.pep.client.PolicyUpdate;
 import io.sluice.proto.directory.ActorDescription;
+import io.sluice.proto.directory.BlockDescription;
 import io.sluice.proto.directory.DocumentDescription;
 import io.sluice.proto.directory.RejectionDescription;
 import io.sluice.proto.substrate.EgressRule;
@@ -31,12 +32,19 @@ final class ActorText {
     static String describe(ActorDescription actor) {
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("Actor", Directory.nameOf(actor).toString()));
-        rows.add(List.of("UID", orNone(actor.getUid())));
+        if (actor.hasBlock()) {
+            rows.add(List.of("Blocked", block(actor.getBlock())));
+        }
+        if (actor.getUid().isEmpty()) {
+            rows.add(List.of("UID", "none, as no Actor has this name"));
+            return columns(rows);
+        }
+        rows.add(List.of("UID", actor.getUid()));
         rows.add(List.of(
                 "State", state(actor) + " (version " + actor.getLifecycle().getVersion() + ")"));
         rows.add(List.of("Worker", orNone(actor.getLifecycle().getWorkerAddress())));
         rows.add(List.of("Created", Timestamps.toString(actor.getCreateTime())));
-        String author = actor.getAuthor().isEmpty() ? "" : " by " + actor.getAuthor();
+        String author = by(actor.getAuthor());
         rows.add(List.of(
                 "Updated", Timestamps.toString(actor.getUpdateTime()) + author + " through " + actor.getSource()));
         rows.add(List.of("Position", actor.getPartition() + ":" + actor.getPosition()));
@@ -61,7 +69,7 @@ final class ActorText {
                     Directory.nameOf(actor).toString(),
                     state(actor),
                     orNone(documents(actor).map(DocumentDescription::getName).collect(joining(","))),
-                    actor.hasRejection() ? "rejected" : orNone(actor.getGeneration()),
+                    generation(actor),
                     orNone(actor.getUid())));
         }
         return columns(rows);
@@ -109,6 +117,22 @@ final class ActorText {
         }
         addList(rows, "To mend", commands.stream());
         return columns(rows);
+    }
+
+    /** The generation in force, or why there is none. */
+    private static String generation(ActorDescription actor) {
+        if (actor.hasBlock()) {
+            return "blocked " + block(actor.getBlock());
+        }
+        return actor.hasRejection() ? "rejected" : orNone(actor.getGeneration());
+    }
+
+    private static String block(BlockDescription block) {
+        return Timestamps.toString(block.getLogTime()) + by(block.getAuthor());
+    }
+
+    private static String by(String author) {
+        return author.isEmpty() ? "" : " by " + author;
     }
 
     private static String state(ActorDescription actor) {

@@ -17,8 +17,10 @@ import io.sluice.events.Mutations;
 import io.sluice.events.Provenance;
 import io.sluice.pep.client.EdgeReader;
 import io.sluice.proto.directory.ActorDescription;
+import io.sluice.proto.directory.DescribeActorResponse;
 import io.sluice.publisher.Publisher;
 import io.sluice.tls.grpc.GrpcTransport;
+import io.sluice.topics.Block;
 import io.sluice.topics.KafkaSettings;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -34,6 +36,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiFunction;
 
 /**
  * Takes intents all the way: reads the Actors' present state, plans and checks every mutation, publishes them, and
@@ -71,12 +74,12 @@ final class Delivery {
         // reuse its versions.
         LogEnd start = LogEnd.read(kafka);
         try (Directory directory = new Directory(resolver, transport, timeout)) {
+            Map<ActorName, DescribeActorResponse> before =
+                    directory.readAll(actors, actor -> start.of(actor).offset());
             Map<ActorName, ActorPlan> plans = new HashMap<>();
-            directory
-                    .describeAll(actors, actor -> start.of(actor).offset())
-                    .forEach((name, actor) -> plans.put(name, new ActorPlan(name, actor)));
-            List<Mutation> mutations = plan(intents, plans);
-            List<LogPosition> published = mutations.isEmpty() ? List.of() : publish(mutations);
+            before.forEach((name, present) -> plans.put(name, new ActorPlan(name, present.getActor())));
+            List<Mutation> mutations = plan(intents, before, plans);
+            List<LogPosition> published = mutations.isEmpty() ? List.of() : publish(mutations, Publisher::publish);
             if (waits) {
                 // What was true already may be that earlier command's work, which no edge need serve yet.
                 List<LogPosition> positions = new ArrayList<>();
@@ -86,7 +89,7 @@ final class Delivery {
                 Map<Integer, LogPosition> reached = furthest(positions);
                 confirm(
                         plans,
-                        directory.describeAll(
+                        directory.readAll(
                                 actors,
                                 actor -> requireNonNull(
                                                 reached.get(start.of(actor).partition()))
@@ -97,11 +100,48 @@ final class Delivery {
         }
     }
 
-    private static List<Mutation> plan(List<Intent> intents, Map<ActorName, ActorPlan> plans) {
-        Provenance provenance = new Provenance(SOURCE, System.getProperty("user.name", ""), Instant.now());
+    /**
+     * Publishes before it reads anything, so that in an emergency only Kafka has to be up. Returns false if the name is
+     * known to have been in that state already.
+     */
+    boolean deliver(Block block) {
+        ActorName name = block.actor();
+        LogPosition position = publish(List.of(block), Publisher::publish).get(0);
+        if (!waits) {
+            return true;
+        }
+        String what = "the " + (block.blocked() ? "block" : "unblock") + " of " + name;
+        ActorDescription present;
+        try (Directory directory = new Directory(resolver, transport, timeout)) {
+            present = directory.read(name, position.offset()).getActor();
+        } catch (CommandException e) {
+            throw CommandException.unreachable(what
+                    + " is published and takes effect once a resolver reads it, but is unconfirmed: " + e.getMessage());
+        }
+        if (present.hasBlock() != block.blocked()) {
+            throw CommandException.no(what + " is not in force: the opposite came at the same time,"
+                    + " or the resolver is of a release without blocks");
+        }
+        awaitEdge(List.of(position), true);
+        if (block.blocked() && (present.getUid().isEmpty() || Directory.isDeleted(present))) {
+            warnings.println("warning: there is no Actor " + name + "; the block will hold for any that is created");
+            warnings.flush();
+        }
+        // Nothing describes a name that has just lost its block and has no Actor.
+        return present.getName().isEmpty() || present.getPosition() >= position.offset();
+    }
+
+    static String author() {
+        return System.getProperty("user.name", "");
+    }
+
+    private static List<Mutation> plan(
+            List<Intent> intents, Map<ActorName, DescribeActorResponse> before, Map<ActorName, ActorPlan> plans) {
+        Provenance provenance = new Provenance(SOURCE, author(), Instant.now());
         List<Mutation> mutations = new ArrayList<>();
         for (Intent intent : intents) {
             try {
+                Ownership.requireUnowned(intent, requireNonNull(before.get(intent.actor())));
                 Mutation mutation = requireNonNull(plans.get(intent.actor())).next(intent, provenance);
                 if (mutation != null) {
                     Mutations.validate(mutation);
@@ -116,13 +156,14 @@ final class Delivery {
     }
 
     /** Uses no transaction, because a long one would hide other people's revocations until it ended. */
-    private List<LogPosition> publish(List<Mutation> mutations) {
-        List<LogPosition> positions = new ArrayList<>(mutations.size());
+    private <T> List<LogPosition> publish(
+            List<T> changes, BiFunction<Publisher, T, CompletableFuture<LogPosition>> send) {
+        List<LogPosition> positions = new ArrayList<>(changes.size());
         try (Publisher publisher = Publisher.open(kafka)) {
-            for (List<Mutation> batch : Lists.partition(mutations, BATCH)) {
+            for (List<T> batch : Lists.partition(changes, BATCH)) {
                 List<CompletableFuture<LogPosition>> sent = new ArrayList<>(batch.size());
-                for (Mutation mutation : batch) {
-                    CompletableFuture<LogPosition> position = publisher.publish(mutation);
+                for (T change : batch) {
+                    CompletableFuture<LogPosition> position = send.apply(publisher, change);
                     sent.add(position);
                     // A send can block for a long time before it fails, and so would each one after it.
                     if (position.isCompletedExceptionally()) {
@@ -157,15 +198,19 @@ final class Delivery {
     }
 
     /** An edge that serves a position has not thereby said that what is there was accepted, or that it won. */
-    private void confirm(Map<ActorName, ActorPlan> plans, Map<ActorName, ActorDescription> present, LogEnd start) {
+    private void confirm(Map<ActorName, ActorPlan> plans, Map<ActorName, DescribeActorResponse> present, LogEnd start) {
         List<ActorName> rejected = new ArrayList<>();
         List<ActorName> superseded = new ArrayList<>();
-        present.forEach((name, actor) -> {
+        present.forEach((name, response) -> {
+            ActorDescription actor = response.getActor();
             if (actor.hasRejection() && !Directory.isDeleted(actor)) {
                 warnings.println("warning: " + name + " has no access: " + ActorText.rejection(actor.getRejection()));
                 if (actor.getRejection().getOffset() >= start.of(name).offset()) {
                     rejected.add(name);
                 }
+            }
+            if (actor.hasBlock() && !Directory.isDeleted(actor)) {
+                warnings.println("warning: " + name + " has no access until `sluice unblock " + name + "`");
             }
             if (!requireNonNull(plans.get(name)).holdsIn(actor)) {
                 superseded.add(name);

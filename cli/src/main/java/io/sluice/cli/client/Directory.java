@@ -65,13 +65,21 @@ final class Directory implements AutoCloseable {
     }
 
     ActorDescription describe(ActorName name) {
-        return await(request(name, 0));
+        return read(name, 0).getActor();
+    }
+
+    /** Answers once the resolver has reached {@code minPosition} in the Actor's partition. */
+    DescribeActorResponse read(ActorName name, long minPosition) {
+        return await(request(name, minPosition));
     }
 
     /** Describes an Actor that is neither unknown nor deleted. */
     ActorDescription require(ActorName name) {
-        ActorDescription actor = describe(name);
-        if (actor.getName().isEmpty() || isDeleted(actor)) {
+        return require(name, describe(name));
+    }
+
+    static ActorDescription require(ActorName name, ActorDescription actor) {
+        if (isDeleted(actor) || (actor.getUid().isEmpty() && !actor.hasRejection())) {
             throw noSuchActor(name);
         }
         if (actor.getUid().isEmpty()) {
@@ -82,8 +90,8 @@ final class Directory implements AutoCloseable {
     }
 
     /** Describes each Actor once the resolver has reached {@code minPosition} in that Actor's partition. */
-    Map<ActorName, ActorDescription> describeAll(Collection<ActorName> names, ToLongFunction<ActorName> minPosition) {
-        Map<ActorName, ActorDescription> described = new HashMap<>();
+    Map<ActorName, DescribeActorResponse> readAll(Collection<ActorName> names, ToLongFunction<ActorName> minPosition) {
+        Map<ActorName, DescribeActorResponse> described = new HashMap<>();
         Queue<Future<DescribeActorResponse>> inFlight = new ArrayDeque<>();
         Iterator<ActorName> unasked = names.iterator();
         for (ActorName answered : names) {
@@ -128,9 +136,9 @@ final class Directory implements AutoCloseable {
         return Deadline.after(timeout.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    private ActorDescription await(Future<DescribeActorResponse> response) {
+    private DescribeActorResponse await(Future<DescribeActorResponse> response) {
         try {
-            return requireNonNull(Futures.getUnchecked(response)).getActor();
+            return requireNonNull(Futures.getUnchecked(response));
         } catch (UncheckedExecutionException e) {
             throw unreachable(Status.fromThrowable(e));
         }

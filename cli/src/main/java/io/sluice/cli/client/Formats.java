@@ -12,6 +12,7 @@ import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.Generation;
 import io.sluice.pep.client.PolicyUpdate;
 import io.sluice.proto.directory.ActorDescription;
+import io.sluice.proto.directory.BlockDescription;
 import io.sluice.proto.directory.DocumentDescription;
 import io.sluice.proto.directory.LifecycleDescription;
 import io.sluice.proto.directory.RejectionDescription;
@@ -35,6 +36,7 @@ final class Formats {
                             ActorDescription.getDescriptor(),
                             LifecycleDescription.getDescriptor(),
                             DocumentDescription.getDescriptor(),
+                            BlockDescription.getDescriptor(),
                             RejectionDescription.getDescriptor())
                     .flatMap(type -> type.getFields().stream())
                     .filter(field -> !field.hasPresence() && !holdsRules(field))

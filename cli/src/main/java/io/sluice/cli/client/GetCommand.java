@@ -16,7 +16,11 @@ public final class GetCommand extends ReadingCommand {
     @Override
     void run() {
         try (Directory directory = openDirectory()) {
-            ActorDescription present = directory.require(actor.name());
+            ActorDescription present = directory.describe(actor.name());
+            // A block is on the name, and worth showing even when no Actor has it.
+            if (!present.hasBlock()) {
+                Directory.require(actor.name(), present);
+            }
             print(json ? Formats.actorJson(present) : ActorText.describe(present));
         }
     }

@@ -7,14 +7,13 @@ import io.sluice.events.Mutation;
 import io.sluice.events.Provenance;
 import io.sluice.events.Worker;
 import io.sluice.proto.directory.ActorDescription;
+import io.sluice.proto.directory.DescribeActorResponse;
 import io.sluice.publisher.Publisher;
 import io.sluice.tls.grpc.GrpcTransport;
 import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.TopicAdmin;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 
 /** Resumes Actors as {@code sluice actor resume} does, for a long-lived caller. Safe for any thread; its calls block. */
@@ -34,9 +33,9 @@ public final class Waker implements AutoCloseable {
         this.directory = new Directory(resolver, transport, TIMEOUT);
     }
 
-    /** The Actor after every mutation that has been acknowledged; the default instance if the name is unknown. */
-    public ActorDescription describe(ActorName name) {
-        return describe(name, new LogEnd(topics.logEnds()).of(name).offset());
+    /** The Actor after every mutation that has been acknowledged; no Actor if the name is unknown. */
+    public DescribeActorResponse read(ActorName name) {
+        return directory.read(name, new LogEnd(topics.logEnds()).of(name).offset());
     }
 
     /** Makes a live Actor run, on {@code host} unless it runs elsewhere, and describes it afterwards. */
@@ -50,12 +49,7 @@ public final class Waker implements AutoCloseable {
                 .publish(mutation)
                 .orTimeout(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
-        return describe(name, position.offset());
-    }
-
-    private ActorDescription describe(ActorName name, long position) {
-        return Objects.requireNonNull(
-                directory.describeAll(List.of(name), actor -> position).get(name));
+        return directory.read(name, position.offset()).getActor();
     }
 
     @Override

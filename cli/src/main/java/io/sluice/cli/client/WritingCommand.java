@@ -10,9 +10,13 @@ abstract class WritingCommand extends ClientCommand {
     @Option(names = "--no-wait", description = "Return once Kafka has the change, without waiting for an edge.")
     boolean noWait;
 
+    final Delivery delivery() {
+        return new Delivery(deployment, timeout, !noWait, spec.commandLine().getErr());
+    }
+
     /** Returns the mutations that were needed. */
     final List<Mutation> deliver(List<Intent> intents) {
-        return new Delivery(deployment, timeout, !noWait, spec.commandLine().getErr()).deliver(intents);
+        return delivery().deliver(intents);
     }
 
     /** Carries out one intent, and says that {@code subject} was {@code changed}, or did not need to be. */

@@ -6,12 +6,14 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.sluice.api.name.ActorName;
 import io.sluice.cli.CommandException;
+import io.sluice.cli.client.Ownership;
 import io.sluice.cli.client.Waker;
 import io.sluice.cli.role.Lifetime;
 import io.sluice.events.ActorState;
 import io.sluice.events.Worker;
 import io.sluice.pep.ingress.WorkerPort;
 import io.sluice.proto.directory.ActorDescription;
+import io.sluice.proto.directory.DescribeActorResponse;
 import io.sluice.proto.substrate.Actor;
 import io.sluice.proto.substrate.ActorStatus;
 import io.sluice.proto.substrate.ResourceMetadata;
@@ -93,10 +95,11 @@ public final class StandIns {
         ActorDescription before;
         ActorDescription after;
         try {
-            before = waker.describe(name);
+            DescribeActorResponse present = waker.read(name);
+            before = present.getActor();
             evictIfEnded(Run.of(name, before));
             requireResumable(before);
-            after = waker.wake(before, WORKER);
+            after = Ownership.isOwned(present) ? requireRunning(before) : waker.wake(before, WORKER);
         } catch (CommandException | CompletionException | KafkaUnavailableException e) {
             throw refusal(Status.UNAVAILABLE, "cannot reach the log or the resolver: " + e.getMessage());
         }
@@ -124,6 +127,15 @@ public final class StandIns {
         if (state.equals(ActorState.CRASHED.name()) || state.equals(ActorState.DELETING.name())) {
             throw refusal(Status.FAILED_PRECONDITION, "the Actor is " + state);
         }
+    }
+
+    /** Only its source may resume an Actor that it owns. */
+    private static ActorDescription requireRunning(ActorDescription actor) {
+        if (!actor.getLifecycle().getState().equals(ActorState.RUNNING.name())) {
+            throw refusal(
+                    Status.FAILED_PRECONDITION, "only the source " + actor.getSource() + " can resume this Actor");
+        }
+        return actor;
     }
 
     /** Whichever worker the log names, the one that serves here is the stand-in. */
@@ -157,7 +169,7 @@ public final class StandIns {
 
     private boolean goesOn(Run run) {
         try {
-            ActorDescription present = waker.describe(run.actor());
+            ActorDescription present = waker.read(run.actor()).getActor();
             return !present.hasRejection() && run.equals(Run.of(run.actor(), present));
         } catch (CommandException | KafkaUnavailableException e) {
             LOG.debug("Evicting {}, whose state cannot be read", run.actor(), e);

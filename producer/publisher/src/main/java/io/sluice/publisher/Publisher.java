@@ -8,6 +8,7 @@ import io.sluice.events.Mutations;
 import io.sluice.events.RegistryUnavailableException;
 import io.sluice.events.SharedMutation;
 import io.sluice.events.SharedMutationSerializer;
+import io.sluice.topics.Block;
 import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.KafkaUnavailableException;
 import java.time.Duration;
@@ -79,6 +80,15 @@ public final class Publisher implements AutoCloseable {
                 shared,
                 () -> new ProducerRecord<>(shared, 0, mutation.key(), sharedSerializer.serialize(shared, mutation)),
                 RecordMetadata::offset);
+    }
+
+    /**
+     * Blocks or unblocks a name. It waits and fails as a mutation does, but needs no registry. Unlike a mutation it has
+     * no version, so a repeat undoes any opposite record that came between.
+     */
+    public CompletableFuture<LogPosition> publish(Block block) {
+        return send(
+                topic, () -> block.toRecord(topic, producer.partitionsFor(topic).size()), Producers::positionAfter);
     }
 
     /**

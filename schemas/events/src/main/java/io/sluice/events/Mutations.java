@@ -4,6 +4,7 @@ import static io.sluice.api.InvalidInputException.quote;
 
 import com.google.common.base.CharMatcher;
 import io.sluice.api.InvalidInputException;
+import io.sluice.api.name.Authors;
 import io.sluice.api.name.Labels;
 import io.sluice.api.name.Uid;
 import io.sluice.api.rule.Host;
@@ -16,7 +17,6 @@ import java.util.Set;
 /** What makes a mutation valid. Each check throws an {@link InvalidInputException} that names the first fault. */
 public final class Mutations {
     private static final Instant END_OF_TIME = Instant.parse("9999-12-31T23:59:59Z");
-    private static final int MAX_AUTHOR_CHARS = 256;
     // The limit that the SPIFFE standard sets.
     private static final int MAX_SPIFFE_ID_CHARS = 2048;
     private static final CharMatcher VISIBLE_ASCII = CharMatcher.inRange('!', '~');
@@ -83,11 +83,7 @@ public final class Mutations {
     private static void validateProvenance(Provenance provenance) {
         Labels.require("provenance.source", provenance.source());
         requireTime("provenance.time", provenance.time());
-        if (provenance.author().length() > MAX_AUTHOR_CHARS
-                || CharMatcher.javaIsoControl().matchesAnyOf(provenance.author())) {
-            throw new InvalidInputException(
-                    "provenance.author", "must be at most " + MAX_AUTHOR_CHARS + " characters, none of them a control");
-        }
+        Authors.require("provenance.author", provenance.author());
     }
 
     private static void validateDocuments(List<DocumentChange> documents) {
