@@ -10,6 +10,7 @@ import io.sluice.api.name.LogPosition;
 import io.sluice.events.Mutation;
 import io.sluice.events.MutationSchemas;
 import io.sluice.events.MutationSerializer;
+import io.sluice.events.SharedMutation;
 import io.sluice.proto.directory.ActorDirectoryGrpc;
 import io.sluice.proto.directory.ActorDirectoryGrpc.ActorDirectoryBlockingStub;
 import io.sluice.publisher.Publisher;
@@ -92,6 +93,10 @@ final class Deployment implements AutoCloseable {
         return publisher.publish(mutation).join();
     }
 
+    long publish(SharedMutation mutation) {
+        return publisher.publish(mutation).join();
+    }
+
     List<LogPosition> publishAtomically(List<Mutation> mutations) {
         return publisher.publishAtomically(mutations);
     }
@@ -121,12 +126,16 @@ final class Deployment implements AutoCloseable {
 
     /** One partition of the effective topic, from its start until it has reached a position. */
     List<ConsumerRecord<byte[], byte[]>> effectiveUntil(LogPosition position) {
+        return effectiveUntil(topics, position);
+    }
+
+    List<ConsumerRecord<byte[], byte[]>> effectiveUntil(Topics epoch, LogPosition position) {
         Map<String, Object> config = kafka.clientConfig(
                 Map.of(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20),
                 Map.of(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed"));
         try (KafkaConsumer<byte[], byte[]> consumer =
                 new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
-            TopicPartition partition = new TopicPartition(topics.effective(), position.partition());
+            TopicPartition partition = new TopicPartition(epoch.effective(), position.partition());
             consumer.assign(List.of(partition));
             consumer.seek(partition, 0);
             List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();

@@ -9,6 +9,7 @@ import io.sluice.events.DocumentChange;
 import io.sluice.events.Lifecycle;
 import io.sluice.events.Mutation;
 import io.sluice.events.Provenance;
+import io.sluice.events.SharedMutation;
 import io.sluice.events.Worker;
 import io.sluice.proto.effective.EffectiveRecord;
 import io.sluice.proto.substrate.EgressRule;
@@ -57,6 +58,10 @@ public record Sample(ActorIdentity identity, Instant createdAt, Instant madeAt) 
 
     public static List<String> hosts(List<EgressRule> rules) {
         return rules.stream().map(rule -> rule.getHttp().getHostnames(0)).toList();
+    }
+
+    public static SharedMutation shared(String atespace, Instant madeAt, DocumentChange... documents) {
+        return new SharedMutation(atespace, List.of(documents), new Provenance("test", "ada", madeAt));
     }
 
     public ActorName name() {

@@ -5,7 +5,6 @@ import com.google.common.primitives.Longs;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.Labels;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +41,8 @@ public record Heartbeat(String source, long timeMillis, int partitionCount) {
         }
         return new Heartbeat(
                 key.subject(),
-                Longs.fromByteArray(header(headers, TIME_HEADER, Long.BYTES)),
-                Ints.fromByteArray(header(headers, PARTITIONS_HEADER, Integer.BYTES)));
+                Longs.fromByteArray(FixedHeaders.read(KIND, headers, TIME_HEADER, Long.BYTES)),
+                Ints.fromByteArray(FixedHeaders.read(KIND, headers, PARTITIONS_HEADER, Integer.BYTES)));
     }
 
     public ProducerRecord<byte[], byte[]> toRecord(String topic, int partition) {
@@ -53,14 +52,5 @@ public record Heartbeat(String source, long timeMillis, int partitionCount) {
                 .add(TIME_HEADER, Longs.toByteArray(timeMillis))
                 .add(PARTITIONS_HEADER, Ints.toByteArray(partitionCount));
         return record;
-    }
-
-    private static byte[] header(Headers headers, String name, int length) {
-        Header header = headers.lastHeader(name);
-        byte[] value = header == null ? null : header.value();
-        if (value == null || value.length != length) {
-            throw new InvalidInputException("heartbeat", "needs the " + length + "-byte header " + name);
-        }
-        return value;
     }
 }

@@ -1,6 +1,7 @@
 package io.sluice.topics;
 
 import com.google.common.base.Throwables;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -38,6 +39,9 @@ public final class KafkaUnavailableException extends RuntimeException {
             return "the topic does not exist; run `sluice topics`";
         }
         String message = root.getMessage() == null ? root.toString() : root.getMessage();
-        return message.lines().findFirst().orElse("");
+        String reason = message.lines().findFirst().orElse("");
+        return root instanceof AuthorizationException
+                ? reason + " (grant the ACLs that `sluice topics --print` lists)"
+                : reason;
     }
 }

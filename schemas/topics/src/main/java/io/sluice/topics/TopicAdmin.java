@@ -111,12 +111,17 @@ public final class TopicAdmin implements AutoCloseable {
 
     /** The first offset that each partition of the log still has, which is zero unless it was trimmed. */
     public List<Long> logStarts() {
-        return logOffsets(OffsetSpec.earliest(), "find the start of the log");
+        return offsets(log(), OffsetSpec.earliest(), "find the start of the log");
     }
 
     /** The end of each partition of the log: past everything that was acknowledged before this call. */
     public List<Long> logEnds() {
-        return logOffsets(OffsetSpec.latest(), "find the end of the log");
+        return offsets(log(), OffsetSpec.latest(), "find the end of the log");
+    }
+
+    public SharedTopic describeShared() {
+        TopicDescription topic = existing(TopicKind.POLICY_MUTATIONS);
+        return new SharedTopic(topic.topicId(), offsets(topic, OffsetSpec.latest(), "find the end of " + topic.name()));
     }
 
     @Override
@@ -129,17 +134,20 @@ public final class TopicAdmin implements AutoCloseable {
     }
 
     private TopicDescription log() {
-        TopicDescription log = calls.describe(topics.actorMutations());
-        if (log == null) {
-            throw new KafkaUnavailableException(missing(TopicKind.ACTOR_MUTATIONS, topics));
-        }
-        return log;
+        return existing(TopicKind.ACTOR_MUTATIONS);
     }
 
-    private List<Long> logOffsets(OffsetSpec which, String action) {
+    private TopicDescription existing(TopicKind kind) {
+        TopicDescription topic = calls.describe(kind.nameIn(topics));
+        if (topic == null) {
+            throw new KafkaUnavailableException(missing(kind, topics));
+        }
+        return topic;
+    }
+
+    private List<Long> offsets(TopicDescription topic, OffsetSpec which, String action) {
         Map<TopicPartition, OffsetSpec> partitions = new HashMap<>();
-        log().partitions()
-                .forEach(each -> partitions.put(new TopicPartition(topics.actorMutations(), each.partition()), which));
+        topic.partitions().forEach(each -> partitions.put(new TopicPartition(topic.name(), each.partition()), which));
         return calls.await(action, admin.listOffsets(partitions).all()).entrySet().stream()
                 .sorted(Comparator.comparingInt(found -> found.getKey().partition()))
                 .map(found -> found.getValue().offset())

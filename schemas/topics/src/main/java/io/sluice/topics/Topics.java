@@ -64,6 +64,11 @@ public record Topics(String prefix, int epoch) {
         return prefix + ".resolver" + epochSuffix();
     }
 
+    /** The group that holds how much of {@link #policyMutations} has been copied into the log, in any epoch. */
+    public String copierGroup() {
+        return prefix + ".resolver-copier";
+    }
+
     /** The name of the resolver's one state store. */
     public String resolverStore() {
         return "actors";

@@ -9,14 +9,12 @@ import io.sluice.proto.directory.BlockDescription;
 import io.sluice.proto.directory.DocumentDescription;
 import io.sluice.proto.directory.LifecycleDescription;
 import io.sluice.proto.directory.RejectionDescription;
-import io.sluice.proto.effective.EffectiveRecord;
 import io.sluice.proto.state.StoredActor;
 import io.sluice.proto.state.StoredDocument;
 import io.sluice.proto.state.StoredLifecycle;
 import io.sluice.proto.substrate.EgressRule;
 import io.sluice.proto.v1.EffectiveEgressPolicy;
 import io.sluice.resolver.merge.Parts;
-import io.sluice.resolver.merge.Resolution;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -34,13 +32,22 @@ final class Descriptions {
         return describeWithRules(name, partition, actor).build();
     }
 
-    static ActorDescription withRules(ActorName name, int partition, StoredActor actor) {
+    static ActorDescription withRules(ActorName name, int partition, StoredActor actor, StoredActor shared) {
         ActorDescription.Builder description = describeWithRules(name, partition, actor);
-        EffectiveRecord effective = Resolution.resolve(actor, List.of());
-        if (effective != null) {
-            description.addAllEffectiveRules(rules(effective.getPolicy()));
-        }
+        SharedDescriptions.addEffective(description, actor, shared);
         return description.build();
+    }
+
+    static DocumentDescription.Builder withRules(StoredDocument document) {
+        return document(document).addAllRules(rules(document.getPolicy()));
+    }
+
+    static Timestamp.Builder updateTime(StoredActor actor) {
+        return time(actor.getMadeMicros(), ChronoUnit.MICROS);
+    }
+
+    static Timestamp.Builder doubtTime(StoredActor actor) {
+        return time(actor.getDoubt().getCause().getLogMillis(), ChronoUnit.MILLIS);
     }
 
     private static ActorDescription.Builder describeWithRules(ActorName name, int partition, StoredActor actor) {
@@ -66,13 +73,13 @@ final class Descriptions {
                     .setCreateTime(time(actor.getCreatedMicros(), ChronoUnit.MICROS))
                     .setSource(actor.getSource())
                     .setAuthor(actor.getAuthor())
-                    .setUpdateTime(time(actor.getMadeMicros(), ChronoUnit.MICROS));
+                    .setUpdateTime(updateTime(actor));
         }
         if (actor.hasLifecycle()) {
             description.setLifecycle(lifecycle(actor.getLifecycle()));
         }
         if (actor.hasDoubt()) {
-            description.setDoubtTime(time(actor.getDoubt().getCause().getLogMillis(), ChronoUnit.MILLIS));
+            description.setDoubtTime(doubtTime(actor));
         }
         if (actor.hasRejection()) {
             description.setRejection(rejection(actor));
@@ -105,7 +112,7 @@ final class Descriptions {
                 .setDeleted(Parts.isDeleted(document));
     }
 
-    private static RejectionDescription.Builder rejection(StoredActor actor) {
+    static RejectionDescription.Builder rejection(StoredActor actor) {
         return RejectionDescription.newBuilder()
                 .setReason(actor.getRejection().getReason())
                 .setOffset(actor.getRejection().getOffset())
@@ -114,7 +121,7 @@ final class Descriptions {
                 .addAllSpoiledDocuments(Parts.spoiledDocuments(actor));
     }
 
-    private static List<EgressRule> rules(ByteString policy) {
+    static List<EgressRule> rules(ByteString policy) {
         try {
             return EffectiveEgressPolicy.parseFrom(policy).getRulesList();
         } catch (InvalidProtocolBufferException e) {

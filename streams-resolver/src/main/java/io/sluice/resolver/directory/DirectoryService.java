@@ -9,10 +9,12 @@ import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.Labels;
 import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.directory.ActorDirectoryGrpc;
+import io.sluice.proto.directory.AtespaceDescription;
 import io.sluice.proto.directory.DescribeActorRequest;
 import io.sluice.proto.directory.DescribeActorResponse;
 import io.sluice.proto.directory.DescribeActorsRequest;
 import io.sluice.proto.directory.DescribeActorsResponse;
+import io.sluice.proto.directory.DescribeAtespaceRequest;
 import io.sluice.proto.directory.ListActorsRequest;
 import io.sluice.resolver.stream.ResolverStream;
 import io.sluice.tls.grpc.GrpcTransport;
@@ -77,6 +79,11 @@ public final class DirectoryService extends ActorDirectoryGrpc.ActorDirectoryImp
             }
             router.list(request, listing);
         });
+    }
+
+    @Override
+    public void describeAtespace(DescribeAtespaceRequest request, StreamObserver<AtespaceDescription> responses) {
+        dispatch(responses, router -> responses.onNext(router.describe(request)));
     }
 
     private void dispatch(StreamObserver<?> responses, Call call) {

@@ -1,8 +1,11 @@
 package io.sluice.resolver.directory;
 
 import io.sluice.api.name.ActorName;
+import io.sluice.proto.directory.AtespaceDescription;
 import io.sluice.proto.directory.DescribeActorResponse;
+import io.sluice.proto.directory.DescribeAtespaceRequest;
 import io.sluice.proto.directory.ListActorsRequest;
+import io.sluice.proto.state.AtespaceProgress;
 import io.sluice.proto.state.Checkpoint;
 import io.sluice.proto.state.StoredActor;
 import io.sluice.resolver.merge.Markers;
@@ -25,6 +28,8 @@ record LocalReads(int partition, PartitionStatus status, StoreReader store) {
         // Taken first, so that the entry reflects at least this position.
         long committed = status.committedPosition();
         StoredActor actor = store.get(name);
+        StoredActor shared = store.shared(name.atespace());
+        awaitCommitted(shared.getPosition());
         Checkpoint checkpoint = store.checkpoint();
         awaitCommitted(Math.max(actor.getPosition(), checkpoint.getPosition()));
         DescribeActorResponse.Builder response = DescribeActorResponse.newBuilder()
@@ -32,7 +37,7 @@ record LocalReads(int partition, PartitionStatus status, StoreReader store) {
                 .setPosition(Math.max(committed, actor.getPosition()))
                 .addAllDeclaredSources(Sources.declaredIn(checkpoint));
         if (!Parts.isUnknown(actor)) {
-            response.setActor(Descriptions.withRules(name, partition, actor));
+            response.setActor(Descriptions.withRules(name, partition, actor, shared));
         }
         return response.build();
     }
@@ -64,6 +69,41 @@ record LocalReads(int partition, PartitionStatus status, StoreReader store) {
             page = store.page(
                     request.getAtespace(), page.get(page.size() - 1).name().toString());
         }
+    }
+
+    /** This partition's share of the answer. Only partition 0 gives the documents. */
+    AtespaceDescription describe(DescribeAtespaceRequest request) throws InterruptedException {
+        String atespace = request.getAtespace();
+        awaitCommitted(1);
+        Patience patience = new Patience();
+        while (store.progress(atespace).getSharedPosition() < request.getMinSharedPosition()) {
+            patience.check("partition " + partition + " to get that shared mutation");
+            status.awaitCommitted(status.committedPosition() + 1, Patience.SLICE);
+        }
+        long committed = status.committedPosition();
+        StoredActor shared = partition == 0 ? store.shared(atespace) : StoredActor.getDefaultInstance();
+        // A change's progress is written after its documents, so it is read only once they are committed.
+        awaitCommitted(shared.getPosition());
+        AtespaceProgress progress = store.progress(atespace);
+        awaitCommitted(progress.getPosition());
+        return SharedDescriptions.documents(shared)
+                .setRunningActors(request.getCountRunning() ? countRunning(atespace) : 0)
+                .setFanOutPending(progress.hasPass())
+                .addPositions(Math.max(committed, progress.getPosition()))
+                .build();
+    }
+
+    private long countRunning(String atespace) throws InterruptedException {
+        long running = 0;
+        List<Entry> page = store.page(atespace, "");
+        while (!page.isEmpty()) {
+            for (Entry entry : page) {
+                awaitCommitted(entry.actor().getPosition());
+                running += entry.actor().hasPublished() ? 1 : 0;
+            }
+            page = store.page(atespace, page.get(page.size() - 1).name().toString());
+        }
+        return running;
     }
 
     private void awaitCommitted(long position) throws InterruptedException {

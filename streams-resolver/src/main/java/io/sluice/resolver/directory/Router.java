@@ -10,13 +10,16 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.ActorName;
+import io.sluice.api.name.Labels;
 import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.directory.ActorDirectoryGrpc;
 import io.sluice.proto.directory.ActorDirectoryGrpc.ActorDirectoryBlockingStub;
+import io.sluice.proto.directory.AtespaceDescription;
 import io.sluice.proto.directory.DescribeActorRequest;
 import io.sluice.proto.directory.DescribeActorResponse;
 import io.sluice.proto.directory.DescribeActorsRequest;
 import io.sluice.proto.directory.DescribeActorsResponse;
+import io.sluice.proto.directory.DescribeAtespaceRequest;
 import io.sluice.proto.directory.ListActorsRequest;
 import io.sluice.resolver.store.PartitionStatus;
 import io.sluice.resolver.stream.ResolverStream;
@@ -37,6 +40,7 @@ final class Router implements AutoCloseable {
     private static final int MAX_BATCH_NAMES = 10_000;
     // A paused owner neither answers nor refuses, so a description is asked for again from whoever owns it by then.
     private static final Duration ATTEMPT = Duration.ofSeconds(2);
+    private static final Duration COUNTING_ATTEMPT = Duration.ofSeconds(10);
 
     @FunctionalInterface
     private interface Read<S> {
@@ -116,11 +120,7 @@ final class Router implements AutoCloseable {
 
     private void list(ListActorsRequest request, int partition, String after, Listing listing)
             throws InterruptedException {
-        if (partition < 0 || partition >= stream.get().partitions().size()) {
-            throw Status.INVALID_ARGUMENT
-                    .withDescription("there is no partition " + partition)
-                    .asRuntimeException();
-        }
+        requirePartition(partition);
         listing.startPartition(after);
         route(partition, request.hasForwardedPartition(), local -> local.list(request, listing), owner -> {
             Iterator<ActorDescription> actors = owner.listActors(request.toBuilder()
@@ -131,6 +131,44 @@ final class Router implements AutoCloseable {
                 listing.send(actors.next());
             }
         });
+    }
+
+    AtespaceDescription describe(DescribeAtespaceRequest request) throws InterruptedException {
+        Labels.require("atespace", request.getAtespace());
+        if (request.hasForwardedPartition()) {
+            return describe(request, request.getForwardedPartition());
+        }
+        AtespaceDescription.Builder whole = describe(request, 0).toBuilder();
+        for (int partition = 1; partition < stream.get().partitions().size(); partition++) {
+            AtespaceDescription part = describe(request, partition);
+            whole.setRunningActors(whole.getRunningActors() + part.getRunningActors())
+                    .setFanOutPending(whole.getFanOutPending() || part.getFanOutPending())
+                    .addAllPositions(part.getPositionsList());
+        }
+        return whole.build();
+    }
+
+    private AtespaceDescription describe(DescribeAtespaceRequest request, int partition) throws InterruptedException {
+        requirePartition(partition);
+        Duration attempt = request.getCountRunning() ? COUNTING_ATTEMPT : ATTEMPT;
+        AtespaceDescription.Builder part = AtespaceDescription.newBuilder();
+        route(
+                partition,
+                request.hasForwardedPartition(),
+                local -> part.mergeFrom(local.describe(request)),
+                owner -> part.mergeFrom(owner.withDeadlineAfter(attempt.toMillis(), TimeUnit.MILLISECONDS)
+                        .describeAtespace(request.toBuilder()
+                                .setForwardedPartition(partition)
+                                .build())));
+        return part.build();
+    }
+
+    private void requirePartition(int partition) {
+        if (partition < 0 || partition >= stream.get().partitions().size()) {
+            throw Status.INVALID_ARGUMENT
+                    .withDescription("there is no partition " + partition)
+                    .asRuntimeException();
+        }
     }
 
     private void route(int partition, boolean forwarded, Read<LocalReads> here, Read<ActorDirectoryBlockingStub> there)

@@ -111,6 +111,13 @@ public final class Merge {
         return finish(stored, next, arrival, shared, null);
     }
 
+    /** Resolves a running Actor again, because its atespace's documents may have changed. */
+    public static Step refresh(StoredActor stored, Arrival arrival, List<StoredDocument> shared) {
+        return stored.hasPublished()
+                ? finish(stored, stored.toBuilder(), arrival, shared, null)
+                : unchanged(stored, null);
+    }
+
     /** The Actor that a claim is about: the stored one, its blank successor, or null for a dead one. */
     private static @Nullable StoredActor subject(StoredActor stored, Claim claim) {
         String uid = claim.mutation().actor().uid().value();

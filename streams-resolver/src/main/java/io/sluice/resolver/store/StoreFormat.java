@@ -12,6 +12,8 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,18 +23,30 @@ import org.jspecify.annotations.Nullable;
  * &lt;atespace&gt;/&lt;name&gt;                     StoredActor
  * ~checkpoint                           Checkpoint
  * ~expiry/&lt;time&gt;&lt;atespace&gt;/&lt;name&gt;       nothing more: that entry may be forgotten at that log time
+ * ~origin/, ~progress/, ~shared/, ~slice  see {@link io.sluice.resolver.shared.SharedKeys}
  * </pre>
  *
  * A tilde sorts after every character of a name, so the Actors form one range.
  */
 final class StoreFormat {
     static final Bytes CHECKPOINT = Bytes.wrap("~checkpoint".getBytes(US_ASCII));
-    static final String AFTER_NAMES = "~";
 
+    private static final String AFTER_NAMES = "~";
     private static final byte FORMAT = 1;
     private static final byte[] EXPIRY_PREFIX = "~expiry/".getBytes(US_ASCII);
 
     private StoreFormat() {}
+
+    static Bytes key(String text) {
+        return Bytes.wrap(text.getBytes(US_ASCII));
+    }
+
+    /** The entries whose keys are {@code prefix} and a name, from the first or else from the one after {@code after}. */
+    static KeyValueIterator<Bytes, byte[]> range(
+            ReadOnlyKeyValueStore<Bytes, byte[]> store, String prefix, String after) {
+        // No name holds a NUL, so appending one gives the least key above a name.
+        return store.range(key((after.isEmpty() ? prefix : after) + "\0"), key(prefix + AFTER_NAMES));
+    }
 
     static Bytes expiryKey(long expiresMillis, byte[] actorKey) {
         return Bytes.wrap(ByteBuffer.allocate(EXPIRY_PREFIX.length + Long.BYTES + actorKey.length)
@@ -67,6 +81,11 @@ final class StoreFormat {
 
     static @Nullable Checkpoint decodeCheckpoint(byte @Nullable [] value) {
         return value == null ? null : decode(value, Checkpoint.parser());
+    }
+
+    @SuppressWarnings("unchecked") // A message's parser makes messages of its own class.
+    static <T extends Message> T decodeOr(byte @Nullable [] value, T empty) {
+        return value == null ? empty : (T) decode(value, empty.getParserForType());
     }
 
     private static <T> T decode(byte[] value, Parser<T> parser) {

@@ -3,8 +3,10 @@ package io.sluice.resolver.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.api.name.ActorName;
+import io.sluice.proto.state.AtespaceProgress;
 import io.sluice.proto.state.Checkpoint;
 import io.sluice.proto.state.StoredActor;
+import io.sluice.resolver.shared.SharedKeys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -37,6 +39,16 @@ public final class StoreReader {
                 StoreFormat.decodeCheckpoint(store.get(StoreFormat.CHECKPOINT)), Checkpoint.getDefaultInstance());
     }
 
+    /** The holder of an atespace's shared documents, which is the empty message if it never had any. */
+    public StoredActor shared(String atespace) {
+        return StoreFormat.decodeActor(store.get(StoreFormat.key(SharedKeys.documents(atespace))));
+    }
+
+    public AtespaceProgress progress(String atespace) {
+        return StoreFormat.decodeOr(
+                store.get(StoreFormat.key(SharedKeys.progress(atespace))), AtespaceProgress.getDefaultInstance());
+    }
+
     /**
      * The next entries in order of name, and none at the end. Paging keeps a slow reader from pinning RocksDB's files.
      *
@@ -45,10 +57,8 @@ public final class StoreReader {
      */
     public List<Entry> page(String atespace, String after) {
         String prefix = atespace.isEmpty() ? "" : atespace + "/";
-        // No name holds a NUL, so appending one gives the least key above a name.
-        Bytes from = key((after.isEmpty() ? prefix : after) + "\0");
         List<Entry> page = new ArrayList<>();
-        try (KeyValueIterator<Bytes, byte[]> entries = store.range(from, key(prefix + StoreFormat.AFTER_NAMES))) {
+        try (KeyValueIterator<Bytes, byte[]> entries = StoreFormat.range(store, prefix, after)) {
             int bytes = 0;
             while (bytes < PAGE_BYTES && entries.hasNext()) {
                 KeyValue<Bytes, byte[]> entry = entries.next();
@@ -58,9 +68,5 @@ public final class StoreReader {
             }
         }
         return page;
-    }
-
-    private static Bytes key(String text) {
-        return Bytes.wrap(text.getBytes(UTF_8));
     }
 }

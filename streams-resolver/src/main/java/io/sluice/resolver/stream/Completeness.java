@@ -82,8 +82,11 @@ final class Completeness {
         return checkpoint;
     }
 
-    Mark mark() {
-        return mark;
+    /** The mark, held back to {@code limitMillis} if it is later. */
+    Mark mark(long limitMillis) {
+        return mark.getCompleteUntilMillis() <= limitMillis
+                ? mark
+                : mark.toBuilder().setCompleteUntilMillis(limitMillis).build();
     }
 
     private static Mark markOf(Checkpoint checkpoint) {

@@ -1,11 +1,13 @@
 package io.sluice.resolver.stream;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.topics.Heartbeat;
 import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.LogDescription;
+import io.sluice.topics.TopicAdmin;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Map;
@@ -29,20 +31,36 @@ import org.slf4j.LoggerFactory;
  * earlier in the partition, however late the heartbeat lands.
  *
  * <p>A heartbeat is sent only after Kafka has confirmed the log's ID and partition count. Otherwise it would vouch for a
- * revocation that went to a new partition, which Kafka Streams takes minutes to notice.
+ * revocation that went to a new partition, which Kafka Streams takes minutes to notice. It also waits until the shared
+ * documents' changes of its time have been copied into the log, which the same thread goes on doing between beats.
  */
 // A send's outcome arrives in its callback, and the periodic task catches what it throws.
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class Heartbeats implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Heartbeats.class);
     private static final Duration INTERVAL = Duration.ofSeconds(1);
+    private static final Duration COPY_PAUSE = Duration.ofMillis(2);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
-    /** Asks Kafka whether the log is still the one that is being resolved. */
+    /** Makes sure that the log is the one that is being resolved, and holds all that a heartbeat would vouch for. */
     interface LogCheck extends AutoCloseable {
         boolean confirm();
 
         @Override
         default void close() {}
+    }
+
+    private record WholeLog(TopicAdmin admin, LogWatch watch, SharedCopier copier) implements LogCheck {
+        @Override
+        public boolean confirm() {
+            return watch.confirm() && copier.catchUp();
+        }
+
+        @Override
+        public void close() {
+            admin.close();
+            copier.close();
+        }
     }
 
     private final Producer<byte[], byte[]> producer;
@@ -74,16 +92,17 @@ public final class Heartbeats implements AutoCloseable {
                 .register(registry);
     }
 
-    /** {@code onChange} is told, on the heartbeats' own thread, whenever the log is found not to be {@code log}. */
+    /** {@code onFatal} is told, on the heartbeats' own thread, of a fault that only an operator can mend. */
     public static Heartbeats start(
             KafkaSettings kafka,
             LogDescription log,
-            Consumer<UnusableLogException> onChange,
+            Consumer<RuntimeException> onFatal,
             Clock clock,
             MeterRegistry registry) {
         Map<String, Object> config = kafka.clientConfig(
                 Map.of(),
                 Map.of(
+                        ProducerConfig.ACKS_CONFIG, "all",
                         // A lost or doubled heartbeat is harmless, and the next one is a better retry.
                         ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, false,
                         ProducerConfig.RETRIES_CONFIG, 0,
@@ -92,13 +111,14 @@ public final class Heartbeats implements AutoCloseable {
                         ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 3000,
                         ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 3000));
         config.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
-        Heartbeats heartbeats = new Heartbeats(
-                new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer()),
-                kafka.topics().actorMutations(),
-                log.partitionCount(),
-                new LogWatch(kafka, log, onChange),
-                clock,
-                registry);
+        Producer<byte[], byte[]> producer =
+                new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+        String topic = kafka.topics().actorMutations();
+        TopicAdmin admin = new TopicAdmin(kafka);
+        SharedCopier copier = new SharedCopier(kafka, log, admin, producer, onFatal);
+        LogCheck check = new WholeLog(admin, new LogWatch(admin, topic, log, onFatal), copier);
+        Heartbeats heartbeats = new Heartbeats(producer, topic, log.partitionCount(), check, clock, registry);
+        heartbeats.timer.scheduleWithFixedDelay(copier::copyArrival, 0, COPY_PAUSE.toMillis(), TimeUnit.MILLISECONDS);
         heartbeats.timer.scheduleWithFixedDelay(heartbeats::beat, 0, INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
         return heartbeats;
     }
@@ -137,6 +157,9 @@ public final class Heartbeats implements AutoCloseable {
     public void close() {
         timer.shutdownNow();
         producer.close(Duration.ZERO);
-        check.close();
+        // The copier's consumer is not safe for two threads.
+        if (Uninterruptibles.awaitTerminationUninterruptibly(timer, STOP_TIMEOUT)) {
+            check.close();
+        }
     }
 }

@@ -8,9 +8,12 @@ import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.ActorName;
 import io.sluice.events.Mutation;
 import io.sluice.proto.state.StoredActor;
+import io.sluice.proto.state.StoredDocument;
 import io.sluice.resolver.merge.Arrival;
 import io.sluice.resolver.merge.Merge;
 import io.sluice.resolver.merge.Step;
+import io.sluice.resolver.shared.Atespaces;
+import io.sluice.resolver.shared.Origin;
 import io.sluice.resolver.store.ActorStore;
 import io.sluice.resolver.store.PartitionStatus;
 import io.sluice.resolver.store.Sources;
@@ -18,6 +21,9 @@ import io.sluice.topics.Block;
 import io.sluice.topics.ControlKey;
 import io.sluice.topics.Declaration;
 import io.sluice.topics.Heartbeat;
+import io.sluice.topics.NextSlice;
+import io.sluice.topics.Refresh;
+import io.sluice.topics.SharedCopy;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.kafka.common.header.Header;
@@ -38,6 +44,7 @@ final class LogProcessor {
 
     private final int partition;
     private final ActorStore store;
+    private final Atespaces atespaces;
     private final Completeness completeness;
     private final MutationReader reader;
     private final Outputs outputs;
@@ -49,6 +56,7 @@ final class LogProcessor {
     LogProcessor(
             int partition,
             ActorStore store,
+            Atespaces atespaces,
             Completeness completeness,
             MutationReader reader,
             Outputs outputs,
@@ -56,6 +64,7 @@ final class LogProcessor {
             StreamMetrics metrics) {
         this.partition = partition;
         this.store = store;
+        this.atespaces = atespaces;
         this.completeness = completeness;
         this.reader = reader;
         this.outputs = outputs;
@@ -74,7 +83,7 @@ final class LogProcessor {
             return;
         }
         if (!dispatch(record, arrival)) {
-            outputs.mark(completeness.mark(), arrival);
+            outputs.mark(completeness.mark(atespaces.fanOut().holdMillis()), arrival);
         }
         status.processed(arrival.position());
     }
@@ -93,6 +102,9 @@ final class LogProcessor {
                 case Heartbeat.KIND -> hear(Heartbeat.read(key, record.headers()), arrival);
                 case Declaration.KIND -> declare(Declaration.read(key, record.headers()), arrival);
                 case Block.KIND -> block(ActorName.parse(key.subject()), record, arrival);
+                case SharedCopy.KIND -> share(SharedCopy.read(key, record.headers()), record, arrival);
+                case Refresh.KIND -> refresh(ActorName.parse(key.subject()), arrival);
+                case NextSlice.KIND -> fanOut(NextSlice.read(record.headers()), arrival);
                 default -> throw new InvalidInputException("", quote(key.kind()) + " is no kind of control record");
             };
         } catch (InvalidInputException e) {
@@ -106,6 +118,7 @@ final class LogProcessor {
         if (completeness.hear(heartbeat, arrival)) {
             store.save(completeness.checkpoint());
             store.sweep(arrival.logMillis());
+            outputs.slice(atespaces.fanOut().nudge(), arrival);
             status.heard(Sources.resolverMillis(completeness.checkpoint()));
         } else {
             metrics.ignoredHeartbeats().increment();
@@ -135,8 +148,8 @@ final class LogProcessor {
                             name.key(),
                             record,
                             arrival,
-                            stored ->
-                                    Merge.block(stored, "", arrival, List.of()).rejected(fault));
+                            stored -> Merge.block(stored, "", arrival, sharedBy(name))
+                                    .rejected(fault));
         }
         if (block.blocked()) {
             return !forward(name, record, block.headers(), arrival)
@@ -144,13 +157,47 @@ final class LogProcessor {
                             name.key(),
                             record,
                             arrival,
-                            stored -> Merge.block(stored, block.author(), arrival, List.of()));
+                            stored -> Merge.block(stored, block.author(), arrival, sharedBy(name)));
         }
         if (partitionOf(name) != partition) {
             // Forwarded, it could land behind a later block and lift that.
             throw new InvalidInputException("", "an unblock of " + name + " belongs in partition " + partitionOf(name));
         }
-        return update(name.key(), record, arrival, stored -> Merge.unblock(stored, arrival, List.of()));
+        return update(name.key(), record, arrival, stored -> Merge.unblock(stored, arrival, sharedBy(name)));
+    }
+
+    private boolean share(SharedCopy copy, Record<byte[], byte[]> record, Arrival arrival) {
+        Atespaces.Outcome outcome = atespaces.apply(
+                copy.atespace(),
+                new Origin(copy.topicId().toString(), copy.partition(), copy.offset(), copy.logMillis()),
+                () -> reader.readShared(copy.atespace(), record.value()),
+                arrival.offset(),
+                Sources.resolverMillis(completeness.checkpoint()));
+        if (outcome != null) {
+            outputs.slice(outcome.slice(), arrival);
+            // Every partition comes to the same verdict, and one report of it is enough.
+            if (partition == 0) {
+                report(outcome.changed(), outcome.rejection(), record, arrival);
+            }
+        }
+        return false;
+    }
+
+    private boolean refresh(ActorName name, Arrival arrival) {
+        metrics.refreshes().increment();
+        byte[] key = name.key();
+        StoredActor stored = store.get(key);
+        return arrival.offset() >= stored.getPosition()
+                && take(key, Merge.refresh(stored, arrival, sharedBy(name)), arrival);
+    }
+
+    private boolean fanOut(NextSlice next, Arrival arrival) {
+        outputs.slice(atespaces.fanOut().next(next.cause(), arrival.offset()), arrival);
+        return false;
+    }
+
+    private List<StoredDocument> sharedBy(ActorName name) {
+        return atespaces.inForce(name.atespace());
     }
 
     private boolean resolve(ActorName name, Record<byte[], byte[]> record, Arrival arrival) {
@@ -182,15 +229,22 @@ final class LogProcessor {
             return false;
         }
         Step step = change.apply(stored);
-        if (step.changed()) {
-            store.put(key, step.state());
-        }
-        String rejection = step.rejection();
+        report(step.changed(), step.rejection(), record, arrival);
+        return take(key, step, arrival);
+    }
+
+    private void report(boolean changed, @Nullable String rejection, Record<byte[], byte[]> record, Arrival arrival) {
         if (rejection == null) {
-            (step.changed() ? metrics.applied() : metrics.unchanged()).increment();
+            (changed ? metrics.applied() : metrics.unchanged()).increment();
         } else {
             metrics.rejected().increment();
             reject(record, rejection, arrival);
+        }
+    }
+
+    private boolean take(byte[] key, Step step, Arrival arrival) {
+        if (step.changed()) {
+            store.put(key, step.state());
         }
         if (step.publish()) {
             metrics.effectiveWrites().increment();
@@ -204,9 +258,9 @@ final class LogProcessor {
         try {
             mutation = reader.read(name, value);
         } catch (InvalidInputException e) {
-            return Merge.unreadable(stored, String.valueOf(e.getMessage()), arrival, List.of());
+            return Merge.unreadable(stored, String.valueOf(e.getMessage()), arrival, sharedBy(name));
         }
-        return Merge.apply(stored, mutation, arrival, List.of());
+        return Merge.apply(stored, mutation, arrival, sharedBy(name));
     }
 
     private void reject(Record<byte[], byte[]> record, String reason, Arrival arrival) {

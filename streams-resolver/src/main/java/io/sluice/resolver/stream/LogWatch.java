@@ -1,6 +1,5 @@
 package io.sluice.resolver.stream;
 
-import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.LogDescription;
 import io.sluice.topics.TopicAdmin;
 import java.util.function.Consumer;
@@ -9,20 +8,20 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Notices a log that was recreated or given more partitions: positions and the placement of Actors hold for only one
- * topic ID and one count. Confined to the heartbeats' thread, except for closing.
+ * topic ID and one count. Confined to the heartbeats' thread.
  */
-final class LogWatch implements Heartbeats.LogCheck {
+final class LogWatch {
     private static final Logger LOG = LoggerFactory.getLogger(LogWatch.class);
 
     private final TopicAdmin admin;
     private final String topic;
     private final LogDescription resolved;
-    private final Consumer<UnusableLogException> onChange;
+    private final Consumer<RuntimeException> onChange;
     private boolean answering = true;
 
-    LogWatch(KafkaSettings kafka, LogDescription resolved, Consumer<UnusableLogException> onChange) {
-        this.admin = new TopicAdmin(kafka);
-        this.topic = kafka.topics().actorMutations();
+    LogWatch(TopicAdmin admin, String topic, LogDescription resolved, Consumer<RuntimeException> onChange) {
+        this.admin = admin;
+        this.topic = topic;
         this.resolved = resolved;
         this.onChange = onChange;
     }
@@ -39,8 +38,7 @@ final class LogWatch implements Heartbeats.LogCheck {
         }
     }
 
-    @Override
-    public boolean confirm() {
+    boolean confirm() {
         try {
             requireSame(topic, resolved, admin.describeLog());
             answering = true;
@@ -55,10 +53,5 @@ final class LogWatch implements Heartbeats.LogCheck {
             answering = false;
         }
         return false;
-    }
-
-    @Override
-    public void close() {
-        admin.close();
     }
 }

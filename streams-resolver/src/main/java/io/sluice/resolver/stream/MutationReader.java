@@ -6,6 +6,7 @@ import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.ActorName;
 import io.sluice.events.Mutation;
 import io.sluice.events.RegistryUnavailableException;
+import io.sluice.events.SharedMutation;
 import io.sluice.events.UnreadableMutationException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
@@ -25,12 +26,19 @@ final class MutationReader implements AutoCloseable {
 
     private final String topic;
     private final Deserializer<Mutation> deserializer;
+    private final Deserializer<SharedMutation> sharedDeserializer;
     private final CountDownLatch stopping;
     private final Counter retries;
 
-    MutationReader(String topic, Deserializer<Mutation> deserializer, CountDownLatch stopping, Counter retries) {
+    MutationReader(
+            String topic,
+            Deserializer<Mutation> deserializer,
+            Deserializer<SharedMutation> sharedDeserializer,
+            CountDownLatch stopping,
+            Counter retries) {
         this.topic = topic;
         this.deserializer = deserializer;
+        this.sharedDeserializer = sharedDeserializer;
         this.stopping = stopping;
         this.retries = retries;
     }
@@ -40,7 +48,7 @@ final class MutationReader implements AutoCloseable {
         if (value == null) {
             throw new InvalidInputException("value", "is missing; to delete an Actor, publish the state DELETED");
         }
-        Mutation mutation = decode(value);
+        Mutation mutation = decode(deserializer, value);
         if (!mutation.actor().name().equals(key)) {
             throw new InvalidInputException(
                     "value", "is about " + mutation.actor().name() + ", but its key is " + key);
@@ -48,10 +56,23 @@ final class MutationReader implements AutoCloseable {
         return mutation;
     }
 
-    private Mutation decode(byte[] value) {
+    /** Reads a copy's value, and throws {@link InvalidInputException} if it is not a mutation of that atespace. */
+    SharedMutation readShared(String atespace, byte @Nullable [] value) {
+        if (value == null) {
+            throw new InvalidInputException("value", "is missing, or was too large to copy");
+        }
+        SharedMutation mutation = decode(sharedDeserializer, value);
+        if (!mutation.atespace().equals(atespace)) {
+            throw new InvalidInputException(
+                    "value", "is about " + mutation.atespace() + ", but its key is " + atespace);
+        }
+        return mutation;
+    }
+
+    private <T> T decode(Deserializer<T> format, byte[] value) {
         for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MILLIS)) {
             try {
-                return deserializer.deserialize(topic, value);
+                return format.deserialize(topic, value);
             } catch (UnreadableMutationException e) {
                 throw new InvalidInputException("value", String.valueOf(e.getMessage()));
             } catch (RegistryUnavailableException e) {
@@ -70,5 +91,6 @@ final class MutationReader implements AutoCloseable {
     @Override
     public void close() {
         deserializer.close();
+        sharedDeserializer.close();
     }
 }

@@ -3,10 +3,14 @@ package io.sluice.resolver.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.api.Limits;
+import io.sluice.api.name.ActorName;
 import io.sluice.proto.effective.EffectiveRecord;
 import io.sluice.proto.effective.Mark;
 import io.sluice.resolver.merge.Arrival;
+import io.sluice.resolver.shared.Slice;
 import io.sluice.topics.EffectiveTopic;
+import io.sluice.topics.NextSlice;
+import io.sluice.topics.Refresh;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -53,6 +57,19 @@ final class Outputs {
         Headers headers = origin(arrival);
         kept.forEach(headers::add);
         copy(LOG_SINK, record, rightPartition, headers, arrival);
+    }
+
+    /** Appends a slice of fan-out to this task's own partition of the log. */
+    void slice(Slice slice, Arrival cause) {
+        if (!slice.more() || !copies.isOwed(partition, cause.offset())) {
+            return;
+        }
+        Outgoing noValue = new Outgoing(partition, null);
+        for (ActorName actor : slice.refreshes()) {
+            send(LOG_SINK, new Refresh(actor).key(), noValue, new RecordHeaders(), cause);
+        }
+        NextSlice next = new NextSlice(cause.offset());
+        send(LOG_SINK, next.key(), noValue, next.headers(), cause);
     }
 
     /**

@@ -3,8 +3,8 @@ package io.sluice.resolver.stream;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.sluice.events.Mutation;
 import io.sluice.events.MutationDeserializer;
+import io.sluice.events.SharedMutationDeserializer;
 import io.sluice.resolver.store.PartitionStatus;
 import io.sluice.resolver.store.StoreReader;
 import io.sluice.topics.KafkaSettings;
@@ -46,7 +46,8 @@ public final class ResolverStream implements AutoCloseable {
         ResolverTopology topology = new ResolverTopology(
                 kafka.topics(),
                 log,
-                () -> deserializer(kafka),
+                () -> configured(new MutationDeserializer(), kafka),
+                () -> configured(new SharedMutationDeserializer(), kafka),
                 partitions,
                 copies,
                 stopping,
@@ -124,8 +125,7 @@ public final class ResolverStream implements AutoCloseable {
         }
     }
 
-    private static Deserializer<Mutation> deserializer(KafkaSettings kafka) {
-        Deserializer<Mutation> deserializer = new MutationDeserializer();
+    private static <T> Deserializer<T> configured(Deserializer<T> deserializer, KafkaSettings kafka) {
         deserializer.configure(kafka.properties(), false);
         return deserializer;
     }

@@ -3,9 +3,12 @@ package io.sluice.resolver.stream;
 import static java.util.Objects.requireNonNull;
 
 import io.sluice.events.Mutation;
+import io.sluice.events.SharedMutation;
 import io.sluice.resolver.merge.Arrival;
+import io.sluice.resolver.shared.Atespaces;
 import io.sluice.resolver.store.ActorStore;
 import io.sluice.resolver.store.PartitionStatus;
+import io.sluice.resolver.store.StoreTable;
 import io.sluice.topics.LogDescription;
 import io.sluice.topics.Topics;
 import java.util.List;
@@ -36,12 +39,16 @@ record ResolverTopology(
         Topics topics,
         LogDescription log,
         Supplier<Deserializer<Mutation>> deserializers,
+        Supplier<Deserializer<SharedMutation>> sharedDeserializers,
         List<PartitionStatus> partitions,
         Copies copies,
         CountDownLatch stopping,
         StreamMetrics metrics) {
     private static final String SOURCE = "log";
     private static final String PROCESSOR = "resolve";
+    // A revocation may wait behind one slice of every partition, since one thread may run them all.
+    private static final int REFRESHES_PER_COMMIT = 640;
+    private static final int MIN_SLICE = 8;
 
     Topology build() {
         Topology topology = new Topology()
@@ -78,12 +85,26 @@ record ResolverTopology(
         }
         ActorStore store = new ActorStore(context.getStateStore(topics.resolverStore()));
         Completeness completeness = new Completeness(log, topics.actorMutations(), store.checkpoint());
-        MutationReader reader =
-                new MutationReader(topics.actorMutations(), deserializers.get(), stopping, metrics.registryRetries());
+        MutationReader reader = new MutationReader(
+                topics.actorMutations(),
+                deserializers.get(),
+                sharedDeserializers.get(),
+                stopping,
+                metrics.registryRetries());
+        Atespaces atespaces = new Atespaces(
+                new StoreTable(context.getStateStore(topics.resolverStore())),
+                Math.max(MIN_SLICE, REFRESHES_PER_COMMIT / log.partitionCount()));
         PartitionStatus status = partitions.get(partition);
         status.open();
         return new LogProcessor(
-                partition, store, completeness, reader, new Outputs(context, partition, copies), status, metrics);
+                partition,
+                store,
+                atespaces,
+                completeness,
+                reader,
+                new Outputs(context, partition, copies),
+                status,
+                metrics);
     }
 
     /** Kafka Streams may open and close one processor many times. Each time gets a new {@link LogProcessor}. */

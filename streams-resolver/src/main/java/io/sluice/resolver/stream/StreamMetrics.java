@@ -3,13 +3,14 @@ package io.sluice.resolver.stream;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 
-/** The counters that all tasks share. Each log record other than a heartbeat has exactly one outcome. */
+/** The counters that all tasks share. Each log record has one outcome, but for heartbeats, fan-out and repeated copies. */
 record StreamMetrics(
         Counter applied,
         Counter unchanged,
         Counter rejected,
         Counter unattributed,
         Counter forwarded,
+        Counter refreshes,
         Counter effectiveWrites,
         Counter registryRetries,
         Counter ignoredHeartbeats) {
@@ -21,6 +22,9 @@ record StreamMetrics(
                 outcome(registry, "rejected"),
                 outcome(registry, "unattributed"),
                 outcome(registry, "forwarded"),
+                Counter.builder("sluice.resolver.refreshes")
+                        .description("Times that an Actor was resolved again for a change of shared documents")
+                        .register(registry),
                 Counter.builder("sluice.resolver.effective.writes")
                         .description("Effective records and tombstones written")
                         .register(registry),
@@ -34,7 +38,7 @@ record StreamMetrics(
 
     private static Counter outcome(MeterRegistry registry, String outcome) {
         return Counter.builder("sluice.resolver.mutations")
-                .description("Log records processed, other than heartbeats")
+                .description("Log records processed, other than heartbeats and fan-out")
                 .tag("outcome", outcome)
                 .register(registry);
     }

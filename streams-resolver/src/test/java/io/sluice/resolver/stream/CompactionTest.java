@@ -10,12 +10,15 @@ import com.google.protobuf.ByteString;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.events.ActorState;
 import io.sluice.events.Mutation;
+import io.sluice.events.SharedMutationDeserializer;
 import io.sluice.proto.effective.EffectiveRecord;
 import io.sluice.resolver.Sample;
 import io.sluice.resolver.merge.Arrival;
 import io.sluice.resolver.merge.Resolution;
+import io.sluice.resolver.shared.Atespaces;
 import io.sluice.resolver.store.ActorStore;
 import io.sluice.resolver.store.PartitionStatus;
+import io.sluice.resolver.store.StoreTable;
 import io.sluice.topics.EffectiveTopic;
 import io.sluice.topics.Heartbeat;
 import io.sluice.topics.LogDescription;
@@ -179,10 +182,12 @@ class CompactionTest {
             processor = new LogProcessor(
                     0,
                     store,
+                    new Atespaces(new StoreTable(entries), 1),
                     new Completeness(new LogDescription("log-id", 1), "log", store.checkpoint()),
                     new MutationReader(
                             "log",
                             (topic, value) -> values.get(Ints.fromByteArray(value)),
+                            new SharedMutationDeserializer(),
                             new CountDownLatch(1),
                             metrics.registryRetries()),
                     new Outputs(context, 0, (partition, offset) -> true),

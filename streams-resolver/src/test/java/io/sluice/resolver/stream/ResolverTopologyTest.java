@@ -13,6 +13,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.api.Limits;
 import io.sluice.events.Mutation;
 import io.sluice.events.RegistryUnavailableException;
+import io.sluice.events.SharedMutationDeserializer;
 import io.sluice.events.UnreadableMutationException;
 import io.sluice.proto.effective.EffectiveRecord;
 import io.sluice.proto.effective.Mark;
@@ -67,6 +68,7 @@ class ResolverTopologyTest {
                 TOPICS,
                 LOG,
                 () -> (topic, value) -> decode(value),
+                SharedMutationDeserializer::new,
                 List.of(new PartitionStatus()),
                 (partition, offset) -> true,
                 stopping,
