@@ -109,9 +109,15 @@ final class Deployment implements AutoCloseable {
     }
 
     LogPosition publishRaw(int partition, byte[] key, byte[] value) throws Exception {
+        return publishRaw(partition, new ProducerRecord<>(topics.actorMutations(), key, value));
+    }
+
+    /** Writes to {@code partition}, whichever the record names. */
+    LogPosition publishRaw(int partition, ProducerRecord<byte[], byte[]> record) throws Exception {
         try (KafkaProducer<byte[], byte[]> producer = new KafkaProducer<>(
                 kafka.clientConfig(Map.of(), Map.of()), new ByteArraySerializer(), new ByteArraySerializer())) {
-            long offset = producer.send(new ProducerRecord<>(topics.actorMutations(), partition, key, value))
+            long offset = producer.send(new ProducerRecord<>(
+                            topics.actorMutations(), partition, record.key(), record.value(), record.headers()))
                     .get()
                     .offset();
             return new LogPosition(partition, offset + 1);

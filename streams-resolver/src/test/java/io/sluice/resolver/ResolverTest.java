@@ -22,17 +22,21 @@ import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.directory.ActorDirectoryGrpc.ActorDirectoryBlockingStub;
 import io.sluice.proto.directory.DescribeActorRequest;
 import io.sluice.proto.directory.DescribeActorResponse;
+import io.sluice.proto.directory.DescribeActorsRequest;
 import io.sluice.proto.directory.DocumentDescription;
 import io.sluice.proto.directory.ListActorsRequest;
 import io.sluice.proto.effective.EffectiveRecord;
 import io.sluice.resolver.stream.UnusableLogException;
+import io.sluice.topics.Block;
 import io.sluice.topics.EffectiveTopic;
 import io.sluice.topics.KafkaUnavailableException;
 import io.sluice.topics.TopicAdmin;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -131,6 +135,21 @@ class ResolverTest {
         assertThat(described.getRejection().getSpoiledDocumentsList()).containsExactly("default");
         assertThat(list(directory, ListActorsRequest.newBuilder().setRejectedOnly(true)))
                 .containsExactly("team/spoiled");
+
+        String log = deployment.topics.actorMutations();
+        deployment.publishRaw(1 - partition, new Block(actor.name(), true, "ann").toRecord(log, PARTITIONS));
+        Callable<String> blocker = () -> describe(directory, actor, new LogPosition(partition, 0))
+                .getActor()
+                .getBlock()
+                .getAuthor();
+        await().atMost(TIMEOUT).until(blocker, "ann"::equals);
+        LogPosition unblock =
+                deployment.publishRaw(1 - partition, new Block(actor.name(), false, "").toRecord(log, PARTITIONS));
+        deployment.effectiveUntil(unblock);
+        // Behind any copy that was made of the unblock.
+        LogPosition deleted = deployment.publish(actor.state(3, DELETED));
+        assertThat(describe(directory, actor, deleted).getActor().hasBlock()).isTrue();
+        assertThat(list(directory, ListActorsRequest.newBuilder())).containsExactly("team/agent", "team/spoiled");
     }
 
     @Test
@@ -192,6 +211,26 @@ class ResolverTest {
 
         for (Resolver resolver : List.of(first, second)) {
             ActorDirectoryBlockingStub directory = deployment.directory(resolver, CLIENT);
+            DescribeActorsRequest.Builder batch =
+                    DescribeActorsRequest.newBuilder().addAllNames(alive).addNames("team/nobody");
+            deletions.forEach(position -> batch.putMinPositions(position.partition(), position.offset()));
+            List<ActorDescription> described = describe(directory, batch);
+            assertThat(described.stream()
+                            .map(each -> each.getAtespace() + "/" + each.getName())
+                            .sorted()
+                            .toList())
+                    .isEqualTo(batch.getNamesList().stream().sorted().toList());
+            assertThat(described)
+                    .filteredOn(each -> !each.getUid().isEmpty())
+                    .hasSameSizeAs(alive)
+                    .allMatch(each ->
+                            Sample.hosts(each.getDocuments(0).getRulesList()).equals(List.of(host)));
+            assertThatThrownBy(() -> describe(
+                            directory.withDeadlineAfter(200, TimeUnit.MILLISECONDS),
+                            batch.clone().putMinPositions(0, Long.MAX_VALUE)))
+                    .hasMessageStartingWith("DEADLINE_EXCEEDED");
+            assertThatThrownBy(() -> describe(directory, batch.addAllNames(Collections.nCopies(10_000, "a/b"))))
+                    .hasMessageStartingWith("INVALID_ARGUMENT: names");
             for (int i = 0; i < deletions.size(); i++) {
                 ActorDescription deleted =
                         describe(directory, actors.get(i), deletions.get(i)).getActor();
@@ -270,6 +309,13 @@ class ResolverTest {
                 .setName(actor.name().name())
                 .setMinPosition(at.offset())
                 .build());
+    }
+
+    private static List<ActorDescription> describe(
+            ActorDirectoryBlockingStub directory, DescribeActorsRequest.Builder request) {
+        return ImmutableList.copyOf(directory.describeActors(request.build())).stream()
+                .flatMap(response -> response.getActorsList().stream())
+                .toList();
     }
 
     private static List<String> list(ActorDirectoryBlockingStub directory, ListActorsRequest.Builder request) {

@@ -28,6 +28,26 @@ class FramingTest {
     }
 
     @Test
+    void aDeclarationAndABlockAreKeysAndTextHeaders() {
+        ProducerRecord<byte[], byte[]> retirement = new Declaration("bridge", false).toRecord("log", 3);
+        ProducerRecord<byte[], byte[]> block =
+                new Block(ActorName.parse("demo/agent"), true, "ann").toRecord("log", 12);
+
+        assertThat(retirement.key()).asString(UTF_8).isEqualTo("~source/bridge");
+        assertThat(retirement.headers().lastHeader("sluice-state").value())
+                .asString(UTF_8)
+                .isEqualTo("retired");
+        assertThat(block.key()).asString(UTF_8).isEqualTo("~block/demo/agent");
+        assertThat(block.partition()).isEqualTo(8);
+        assertThat(block.headers().lastHeader("sluice-state").value())
+                .asString(UTF_8)
+                .isEqualTo("blocked");
+        assertThat(block.headers().lastHeader("sluice-author").value())
+                .asString(UTF_8)
+                .isEqualTo("ann");
+    }
+
+    @Test
     void anActorsRecordIsNeverAHeartbeatOrAMark() {
         Headers timed = new Heartbeat("bridge", 1, 1).toRecord("log", 0).headers();
 

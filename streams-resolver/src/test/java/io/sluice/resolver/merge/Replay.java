@@ -25,6 +25,14 @@ final class Replay {
         return take(Merge.unreadable(state, "value: garbage", nextArrival(), shared));
     }
 
+    Step block(String author) {
+        return take(Merge.block(state, author, nextArrival(), shared));
+    }
+
+    Step unblock() {
+        return take(Merge.unblock(state, nextArrival(), shared));
+    }
+
     void pass(Duration time) {
         logTime = logTime.plus(time);
     }

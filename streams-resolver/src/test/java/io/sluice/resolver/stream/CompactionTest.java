@@ -8,10 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.primitives.Ints;
 import com.google.protobuf.ByteString;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.sluice.api.name.ActorName;
 import io.sluice.events.ActorState;
 import io.sluice.events.Mutation;
 import io.sluice.events.SharedMutationDeserializer;
 import io.sluice.proto.effective.EffectiveRecord;
+import io.sluice.proto.effective.Mark;
 import io.sluice.resolver.Sample;
 import io.sluice.resolver.merge.Arrival;
 import io.sluice.resolver.merge.Resolution;
@@ -19,6 +21,8 @@ import io.sluice.resolver.shared.Atespaces;
 import io.sluice.resolver.store.ActorStore;
 import io.sluice.resolver.store.PartitionStatus;
 import io.sluice.resolver.store.StoreTable;
+import io.sluice.topics.Block;
+import io.sluice.topics.Declaration;
 import io.sluice.topics.EffectiveTopic;
 import io.sluice.topics.Heartbeat;
 import io.sluice.topics.LogDescription;
@@ -26,6 +30,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -84,9 +89,7 @@ class CompactionTest {
             Random random = new Random(seed);
             List<Record<byte[], byte[]>> log = history(random);
             Task task = new Task();
-            for (int offset = 0; offset < log.size(); offset++) {
-                task.process(log.get(offset), offset);
-            }
+            task.processAll(log);
 
             Map<ByteString, ByteString> served = replay(compact(task.effective(), random));
             assertThat(served).as("seed %d", seed).isEqualTo(replay(task.effective()));
@@ -99,6 +102,56 @@ class CompactionTest {
             }
         }
         assertThat(granted).as("names that end running").isGreaterThan(HISTORIES / 4);
+    }
+
+    // A rebuild replays the log into an empty store, and a group that lost its offsets replays it into a full one.
+    @Test
+    void aReplayOfTheLogGivesTheSameState() {
+        for (long seed = 0; seed < HISTORIES; seed++) {
+            Random random = new Random(seed);
+            List<Record<byte[], byte[]>> log = history(random);
+            Task first = new Task();
+            first.processAll(log);
+            Task rebuilt = new Task();
+            rebuilt.processAll(log);
+            Task rewound = new Task();
+            rewound.processAll(log.subList(0, random.nextInt(log.size())));
+            rewound.restoreFrom(compact(rewound.changelog, random));
+            rewound.processAll(log);
+
+            for (Task again : List.of(rebuilt, rewound)) {
+                assertThat(replay(again.changelog)).as("seed %d", seed).isEqualTo(replay(first.changelog));
+                assertThat(replay(again.effective())).as("seed %d", seed).isEqualTo(replay(first.effective()));
+            }
+        }
+    }
+
+    @Test
+    void aStoreThatTheFirstReleaseWroteOpensWithItsGenerationsAndItsMark() throws Exception {
+        // As 0.1.0 encodes a running Actor that may reach a.test, and the resolver's heartbeat for the time 1000.
+        String actor = "010a05666972737410808081b184e991031a270801120752554e4e494e471a0a0a0831302e302e302e3120012a0a0a"
+                + "0831302e302e302e31300122360a0764656661756c74120b64656661756c742d75696418808081b184e9910320012a110a0f"
+                + "0a0d0a06612e74657374120312015040013204746573743a0361646140808081b184e991034801623e0a0566697273741220"
+                + "37323664306263373363623466323431646461396138366161363939353739391a130a05666972737410011a0831302e302e"
+                + "302e31";
+        String checkpoint = "010a066c6f672d696410011802220d0a087265736f6c76657210e807";
+        ActorName name = ActorName.parse("team/a");
+        Task task = new Task();
+        task.restoreFrom(List.of(
+                write(name.key(), HexFormat.of().parseHex(actor), 0),
+                write("~checkpoint".getBytes(UTF_8), HexFormat.of().parseHex(checkpoint), 1)));
+
+        assertThat(Resolution.resolve(task.store.get(name.key()), List.of()).getGeneration())
+                .isEqualTo("726d0bc73cb4f241dda9a86aa6995799");
+        task.process(logged(new Declaration("bridge", true).toRecord("log", 0), Sample.START), 2);
+        task.process(logged(new Block(name, true, "ann").toRecord("log", 1), Sample.START), 3);
+
+        assertThat(Mark.parseFrom(task.effective().get(0).value()).getCompleteUntilMillis())
+                .isEqualTo(1000);
+        EffectiveRecord blocked =
+                EffectiveRecord.parseFrom(task.effective().get(1).value());
+        assertThat(blocked.getGeneration()).isEmpty();
+        assertThat(blocked.getBinding().getWorkerAddress()).isEqualTo("10.0.0.1");
     }
 
     /** Drops, for each key, any of the records that a later one replaces, and perhaps a tombstone that is left alone. */
@@ -129,11 +182,11 @@ class CompactionTest {
         Instant now = Sample.START;
         while (log.size() < RECORDS) {
             now = now.plus(random.nextInt(15) == 0 ? Duration.ofDays(4) : Duration.ofSeconds(1));
-            int kind = random.nextInt(20);
+            int kind = random.nextInt(24);
             if (kind < 4) {
-                ProducerRecord<byte[], byte[]> beat =
-                        new Heartbeat(Heartbeat.RESOLVER, now.toEpochMilli(), 1).toRecord("log", 0);
-                log.add(new Record<>(beat.key(), null, now.toEpochMilli(), beat.headers()));
+                log.add(logged(new Heartbeat(Heartbeat.RESOLVER, now.toEpochMilli(), 1).toRecord("log", 0), now));
+            } else if (kind >= 20) {
+                log.add(logged(control(random, now), now));
             } else if (kind < 7 && !log.isEmpty()) {
                 log.add(log.get(random.nextInt(log.size())).withTimestamp(now.toEpochMilli()));
             } else {
@@ -149,6 +202,19 @@ class CompactionTest {
             }
         }
         return log;
+    }
+
+    private static ProducerRecord<byte[], byte[]> control(Random random, Instant now) {
+        ActorName name = ActorName.parse(NAMES.get(random.nextInt(NAMES.size())));
+        return switch (random.nextInt(4)) {
+            case 0 -> new Declaration("bridge", random.nextBoolean()).toRecord("log", 0);
+            case 1 -> new Heartbeat("bridge", now.toEpochMilli() - 500, 1).toRecord("log", 0);
+            default -> new Block(name, random.nextInt(3) == 0, "ann").toRecord("log", 1);
+        };
+    }
+
+    private static Record<byte[], byte[]> logged(ProducerRecord<byte[], byte[]> record, Instant time) {
+        return new Record<>(record.key(), record.value(), time.toEpochMilli(), record.headers());
     }
 
     private static Mutation mutation(Sample actor, int version, Random random) {
@@ -197,6 +263,12 @@ class CompactionTest {
 
         void process(Record<byte[], byte[]> record, long offset) {
             processor.process(record, new Arrival(offset, record.timestamp()));
+        }
+
+        void processAll(List<Record<byte[], byte[]>> log) {
+            for (int offset = 0; offset < log.size(); offset++) {
+                process(log.get(offset), offset);
+            }
         }
 
         List<Write> effective() {

@@ -20,7 +20,10 @@ import io.sluice.proto.effective.Mark;
 import io.sluice.proto.state.Checkpoint;
 import io.sluice.resolver.Sample;
 import io.sluice.resolver.merge.Markers;
+import io.sluice.resolver.store.ActorStore;
 import io.sluice.resolver.store.PartitionStatus;
+import io.sluice.topics.Block;
+import io.sluice.topics.Declaration;
 import io.sluice.topics.EffectiveTopic;
 import io.sluice.topics.Heartbeat;
 import io.sluice.topics.LogDescription;
@@ -31,7 +34,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.Bytes;
@@ -105,6 +110,61 @@ class ResolverTopologyTest {
         assertThat(effective()).containsExactly("1 mark 0", "2 mark 200", "3 mark 200", "4 mark 200", "5 mark 400");
         assertThat(metrics.ignoredHeartbeats().count()).isEqualTo(2);
         assertThat(rejected()).isEmpty();
+    }
+
+    @Test
+    void aStalledSourceHoldsTheMarkBackUntilItIsRetired() {
+        now = 1000;
+        declare("bridge", true);
+        beat(Heartbeat.RESOLVER, 1000);
+        now = 5000;
+        beat(Heartbeat.RESOLVER, 5000);
+        beat("bridge", 2000);
+        declare("bridge", true);
+        pipe(new Heartbeat("bridge", 4000, 0).toRecord(TOPICS.actorMutations(), 0));
+        declare("bridge", false);
+        beat("bridge", 3000);
+
+        assertThat(effective())
+                .map(write -> Long.parseLong(write.split(" ")[2]))
+                .containsExactly(0L, 1000L, 1000L, 2000L, 2000L, 2000L, 5000L, 5000L);
+        assertThat(rejected()).isEmpty();
+    }
+
+    @Test
+    void aBadDeclarationChangesNothing() {
+        beat(Heartbeat.RESOLVER, now);
+        IntStream.rangeClosed(0, 64).forEach(i -> declare("source-" + i, true));
+        Headers retired = new Declaration("any", false).toRecord("log", 0).headers();
+        log.pipeInput(new TestRecord<>(bytes("~source/resolver"), null, retired, now));
+        log.pipeInput(bytes("~source/source-1"), null, now);
+        log.pipeInput(bytes("~other/source-1"), null, now);
+
+        assertThat(rejected())
+                .containsExactly(
+                        "0:65 key: source: 64 sources are declared already",
+                        "0:66 key: source: the resolver is always a source, and its name is taken",
+                        "0:67 key: sluice-state: the header must be declared or retired",
+                        "0:68 key: \"other\" is no kind of control record");
+        assertThat(new ActorStore(store()).checkpoint().getHeartbeatMillisMap())
+                .hasSize(65)
+                .containsKeys(Heartbeat.RESOLVER, "source-1");
+    }
+
+    @Test
+    void aMalformedBlockRecordDenies() {
+        ProducerRecord<byte[], byte[]> unblock = new Block(actor.name(), false, "").toRecord("log", 1);
+        publish(actor.granted("a.test"));
+
+        log.pipeInput(unblock.key(), null, now);
+        pipe(unblock);
+        unblock.headers().add("sluice-author", bytes("two\nlines"));
+        pipe(unblock);
+
+        assertThat(effective())
+                .containsExactly(
+                        "1 team/agent [a.test]", "2 team/agent []", "3 team/agent [a.test]", "4 team/agent []");
+        assertThat(rejected()).hasSize(2).allMatch(reason -> reason.contains("taken as a block"));
     }
 
     @Test
@@ -226,8 +286,14 @@ class ResolverTopologyTest {
     }
 
     private void beat(String source, long time) {
-        ProducerRecord<byte[], byte[]> record =
-                new Heartbeat(source, time, LOG.partitionCount()).toRecord(TOPICS.actorMutations(), 0);
+        pipe(new Heartbeat(source, time, LOG.partitionCount()).toRecord(TOPICS.actorMutations(), 0));
+    }
+
+    private void declare(String source, boolean declared) {
+        pipe(new Declaration(source, declared).toRecord(TOPICS.actorMutations(), 0));
+    }
+
+    private void pipe(ProducerRecord<byte[], byte[]> record) {
         log.pipeInput(new TestRecord<>(record.key(), record.value(), record.headers(), now));
     }
 
