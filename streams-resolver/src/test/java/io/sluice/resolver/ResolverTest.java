@@ -23,6 +23,7 @@ import io.sluice.proto.directory.ActorDirectoryGrpc.ActorDirectoryBlockingStub;
 import io.sluice.proto.directory.DescribeActorRequest;
 import io.sluice.proto.directory.DescribeActorResponse;
 import io.sluice.proto.directory.DescribeActorsRequest;
+import io.sluice.proto.directory.DescribeActorsResponse;
 import io.sluice.proto.directory.DocumentDescription;
 import io.sluice.proto.directory.ListActorsRequest;
 import io.sluice.proto.effective.EffectiveRecord;
@@ -34,6 +35,7 @@ import io.sluice.topics.TopicAdmin;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -238,6 +240,8 @@ class ResolverTest {
             }
             assertThat(list(directory, ListActorsRequest.newBuilder()))
                     .isEqualTo(alive.stream().sorted().toList());
+            assertThat(unpack(directory.listActorPages(ListActorsRequest.getDefaultInstance())))
+                    .isEqualTo(ImmutableList.copyOf(directory.listActors(ListActorsRequest.getDefaultInstance())));
             assertThat(list(directory, ListActorsRequest.newBuilder().setAtespace("team")))
                     .hasSize(alive.size() / 2)
                     .allMatch(name -> name.startsWith("team/"));
@@ -313,7 +317,11 @@ class ResolverTest {
 
     private static List<ActorDescription> describe(
             ActorDirectoryBlockingStub directory, DescribeActorsRequest.Builder request) {
-        return ImmutableList.copyOf(directory.describeActors(request.build())).stream()
+        return unpack(directory.describeActors(request.build()));
+    }
+
+    private static List<ActorDescription> unpack(Iterator<DescribeActorsResponse> pages) {
+        return ImmutableList.copyOf(pages).stream()
                 .flatMap(response -> response.getActorsList().stream())
                 .toList();
     }

@@ -6,9 +6,9 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.StreamObserver;
 import io.sluice.api.InvalidInputException;
-import io.sluice.api.name.Labels;
 import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.directory.ActorDirectoryGrpc;
+import io.sluice.proto.directory.ActorDirectoryGrpc.ActorDirectoryBlockingStub;
 import io.sluice.proto.directory.AtespaceDescription;
 import io.sluice.proto.directory.DescribeActorRequest;
 import io.sluice.proto.directory.DescribeActorResponse;
@@ -66,18 +66,23 @@ public final class DirectoryService extends ActorDirectoryGrpc.ActorDirectoryImp
 
     @Override
     public void describeActors(DescribeActorsRequest request, StreamObserver<DescribeActorsResponse> responses) {
-        Batch batch = new Batch(new PacedResponses<>(responses));
-        dispatch(responses, router -> router.describe(request, batch));
+        Pages pages = new Pages(responses);
+        dispatch(responses, router -> router.describe(request, pages));
     }
 
     @Override
     public void listActors(ListActorsRequest request, StreamObserver<ActorDescription> responses) {
-        Listing listing = new Listing(new PacedResponses<>(responses));
+        Listing listing = new Listing(new PacedResponses<>(responses)::send, ActorDirectoryBlockingStub::listActors);
+        dispatch(responses, router -> router.list(request, listing));
+    }
+
+    @Override
+    public void listActorPages(ListActorsRequest request, StreamObserver<DescribeActorsResponse> responses) {
+        Pages pages = new Pages(responses);
+        Listing listing = new Listing(pages::send, (peer, rest) -> Pages.unpack(peer.listActorPages(rest)));
         dispatch(responses, router -> {
-            if (!request.getAtespace().isEmpty()) {
-                Labels.require("atespace", request.getAtespace());
-            }
             router.list(request, listing);
+            pages.flush();
         });
     }
 

@@ -18,7 +18,6 @@ import io.sluice.proto.directory.AtespaceDescription;
 import io.sluice.proto.directory.DescribeActorRequest;
 import io.sluice.proto.directory.DescribeActorResponse;
 import io.sluice.proto.directory.DescribeActorsRequest;
-import io.sluice.proto.directory.DescribeActorsResponse;
 import io.sluice.proto.directory.DescribeAtespaceRequest;
 import io.sluice.proto.directory.ListActorsRequest;
 import io.sluice.resolver.store.PartitionStatus;
@@ -73,7 +72,7 @@ final class Router implements AutoCloseable {
         return response.build();
     }
 
-    void describe(DescribeActorsRequest request, Batch batch) throws InterruptedException {
+    void describe(DescribeActorsRequest request, Pages pages) throws InterruptedException {
         if (request.getNamesCount() > MAX_BATCH_NAMES) {
             throw new InvalidInputException("names", "must be at most " + MAX_BATCH_NAMES);
         }
@@ -84,14 +83,14 @@ final class Router implements AutoCloseable {
         for (Map.Entry<Integer, List<ActorName>> names : byPartition.entrySet()) {
             int partition = names.getKey();
             long minPosition = request.getMinPositionsOrDefault(partition, 0);
-            batch.startPartition(names.getValue());
+            Batch batch = new Batch(names.getValue(), pages);
             route(
                     partition,
                     request.getForwarded(),
                     local -> local.describe(batch, minPosition),
                     owner -> describeThere(owner, partition, minPosition, batch));
         }
-        batch.flush();
+        pages.flush();
     }
 
     private static void describeThere(ActorDirectoryBlockingStub owner, int partition, long minPosition, Batch batch)
@@ -99,16 +98,18 @@ final class Router implements AutoCloseable {
         DescribeActorsRequest.Builder rest =
                 DescribeActorsRequest.newBuilder().setForwarded(true).putMinPositions(partition, minPosition);
         batch.unanswered().forEach(name -> rest.addNames(name.toString()));
-        Iterator<DescribeActorsResponse> responses = owner.withDeadlineAfter(ATTEMPT.toMillis(), TimeUnit.MILLISECONDS)
-                .describeActors(rest.build());
-        while (responses.hasNext()) {
-            for (ActorDescription actor : responses.next().getActorsList()) {
-                batch.answer(actor);
-            }
+        Iterator<ActorDescription> actors =
+                Pages.unpack(owner.withDeadlineAfter(ATTEMPT.toMillis(), TimeUnit.MILLISECONDS)
+                        .describeActors(rest.build()));
+        while (actors.hasNext()) {
+            batch.answer(actors.next());
         }
     }
 
     void list(ListActorsRequest request, Listing listing) throws InterruptedException {
+        if (!request.getAtespace().isEmpty()) {
+            Labels.require("atespace", request.getAtespace());
+        }
         if (request.hasForwardedPartition()) {
             list(request, request.getForwardedPartition(), request.getForwardedAfter(), listing);
             return;
@@ -123,10 +124,12 @@ final class Router implements AutoCloseable {
         requirePartition(partition);
         listing.startPartition(after);
         route(partition, request.hasForwardedPartition(), local -> local.list(request, listing), owner -> {
-            Iterator<ActorDescription> actors = owner.listActors(request.toBuilder()
-                    .setForwardedPartition(partition)
-                    .setForwardedAfter(listing.last())
-                    .build());
+            Iterator<ActorDescription> actors = listing.ask(
+                    owner,
+                    request.toBuilder()
+                            .setForwardedPartition(partition)
+                            .setForwardedAfter(listing.last())
+                            .build());
             while (actors.hasNext()) {
                 listing.send(actors.next());
             }
