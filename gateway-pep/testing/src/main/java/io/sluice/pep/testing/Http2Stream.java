@@ -73,6 +73,11 @@ public final class Http2Stream {
         peer.write(Frame.ofInts(RST_STREAM, id, (int) error.code()));
     }
 
+    /** Unlike a reset, this does not mind if the connection has gone first. */
+    void close() {
+        peer.writeIfOpen(Frame.ofInts(RST_STREAM, id, (int) Http2Error.CANCEL.code()));
+    }
+
     /** The next block, be it interim headers, final ones or trailers. */
     public HeaderBlock readHeaders() throws IOException {
         synchronized (peer) {

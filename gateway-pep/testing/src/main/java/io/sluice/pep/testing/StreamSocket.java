@@ -1,6 +1,5 @@
 package io.sluice.pep.testing;
 
-import io.netty.handler.codec.http2.Http2Error;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -56,8 +55,8 @@ final class StreamSocket extends Socket {
     }
 
     @Override
-    public void close() throws IOException {
-        stream.reset(Http2Error.CANCEL);
+    public void close() {
+        stream.close();
     }
 
     @Override
