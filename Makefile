@@ -18,9 +18,9 @@ demo: build
 run: build
 	@bin/sluice dev
 
-# From clean, because Error Prone sees only the files that are compiled.
+# From clean, because Error Prone sees only the files that are compiled. Two modules at a time, since tests mostly wait.
 test:
-	$(MVN) --no-transfer-progress -Plint -Dtest.kafka=$(KAFKA) clean package
+	$(MVN) --no-transfer-progress -T2 -Plint -Dtest.kafka=$(KAFKA) clean package
 
 # ONLY=CurlTest,GitTest picks classes.
 interop:

@@ -51,7 +51,10 @@
             <exclude>io/sluice/interop/**</exclude>
             <exclude>**/*$*</exclude>
           </excludes>
+          <!-- These tests spend much of their time waiting for Kafka's timeouts. -->
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
+            <sluice.test.fork>$${surefire.forkNumber}</sluice.test.fork>
             <sluice.home>${maven.multiModuleProjectDirectory}</sluice.home>
           </systemPropertyVariables>
         </configuration>

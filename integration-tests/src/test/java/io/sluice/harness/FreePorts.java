@@ -11,8 +11,10 @@ import java.util.concurrent.atomic.AtomicInteger;
  * outgoing connections, so that nothing takes one while its process is starting or restarting.
  */
 public final class FreePorts {
-    private static final AtomicInteger NEXT =
-            new AtomicInteger(20_000 + (int) (ProcessHandle.current().pid() % 20) * 500);
+    /** Two test JVMs run at once, and one must not hand out a port that the other's process has yet to bind. */
+    private static final AtomicInteger NEXT = new AtomicInteger(20_000
+            + Integer.getInteger("sluice.test.fork", 0) % 2 * 5_000
+            + (int) (ProcessHandle.current().pid() % 10) * 400);
 
     private FreePorts() {}
 
