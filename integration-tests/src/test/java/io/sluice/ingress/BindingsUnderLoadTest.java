@@ -105,7 +105,7 @@ class BindingsUnderLoadTest {
             if (cache == Cache.OFF) {
                 assertThat(ingress.count("cache.hits")).isZero();
             } else {
-                assertThat(ingress.count("cache.hits")).isGreaterThan(ingress.control.calls());
+                assertThat(ingress.count("cache.hits")).isGreaterThan((double) ingress.control.calls());
                 assertThat(ingress.count("cache.evictions", "cause", "stale")
                                 + ingress.count("cache.evictions", "cause", "reset"))
                         .as("times that the load met a stale binding")
