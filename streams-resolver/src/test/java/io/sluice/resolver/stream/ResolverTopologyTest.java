@@ -126,7 +126,7 @@ class ResolverTopologyTest {
         beat("bridge", 3000);
 
         assertThat(effective())
-                .map(write -> Long.parseLong(write.split(" ")[2]))
+                .map(write -> Long.parseLong(write.split(" mark ", 2)[1]))
                 .containsExactly(0L, 1000L, 1000L, 2000L, 2000L, 2000L, 5000L, 5000L);
         assertThat(rejected()).isEmpty();
     }
