@@ -26,6 +26,7 @@
     <module>infra/testing</module>
     <module>producer/publisher</module>
     <module>streams-resolver</module>
+    <module>producer/bridge</module>
     <module>xds-edge</module>
     <module>gateway-pep/client</module>
     <module>gateway-pep/proxy</module>
@@ -132,6 +133,11 @@
       <dependency>
         <groupId>io.sluice</groupId>
         <artifactId>sluice-publisher</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.sluice</groupId>
+        <artifactId>sluice-bridge</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

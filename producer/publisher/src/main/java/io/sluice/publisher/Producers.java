@@ -20,7 +20,7 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Makes Kafka producers that keep the log's rules, whatever the operator's properties say. */
-final class Producers {
+public final class Producers {
     // An open transaction hides every later record in its partitions, revocations included.
     private static final int TRANSACTION_TIMEOUT_MILLIS = 5000;
 
@@ -46,7 +46,7 @@ final class Producers {
         return open(config(settings));
     }
 
-    static Producer<byte[], byte[]> transactional(KafkaSettings settings, String transactionalId) {
+    public static Producer<byte[], byte[]> transactional(KafkaSettings settings, String transactionalId) {
         Map<String, Object> config = config(settings);
         config.put(TRANSACTIONAL_ID_CONFIG, transactionalId);
         return open(config);

@@ -27,6 +27,7 @@ public enum Role {
             TopicKind.REJECTED,
             TopicKind.CHANGELOG,
             TopicKind.EPOCHS),
+    BRIDGE(TopicKind.ACTOR_MUTATIONS),
     EDGE(TopicKind.EFFECTIVE, TopicKind.EPOCHS),
     /** Runs the commands: those that write, {@code topics --check} and {@code rebuild}, which needs no epoch's topics. */
     OPERATOR(TopicKind.ACTOR_MUTATIONS, TopicKind.POLICY_MUTATIONS, TopicKind.REJECTED, TopicKind.EPOCHS);
@@ -82,6 +83,12 @@ public enum Role {
                         topic(topics.epochs(), READ, DESCRIBE_CONFIGS),
                         grant(ResourceType.GROUP, topics.resolverApplication(), PatternType.PREFIXED, READ),
                         transactions(topics.resolverApplication() + "-"));
+            case BRIDGE ->
+                List.of(
+                        // Its checkpoint is an offset of the log, and committing one takes the right to read.
+                        topic(topics.actorMutations(), READ, WRITE),
+                        grant(ResourceType.GROUP, topics.bridges(), PatternType.PREFIXED, READ),
+                        transactions(topics.bridges()));
             case EDGE ->
                 List.of(
                         everyEpoch(topics.effective(), READ, DESCRIBE_CONFIGS),

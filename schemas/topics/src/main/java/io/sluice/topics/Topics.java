@@ -84,6 +84,11 @@ public record Topics(String prefix, int epoch) {
         return prefix + ".publisher-";
     }
 
+    /** What each bridge's transactional ID and group start with. The rest is its source. */
+    public String bridges() {
+        return prefix + ".bridge-";
+    }
+
     /** The epoch whose effective topic or changelog has this name, if any. */
     OptionalInt epochOf(String topic) {
         Matcher number = EPOCH_NUMBER.matcher(topic);
