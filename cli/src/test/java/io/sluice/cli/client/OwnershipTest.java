@@ -19,7 +19,8 @@ class OwnershipTest {
 
     @Test
     void onlyALiveActorOfADeclaredSourceIsOwned() {
-        assertThat(Ownership.isOwned(present("substrate", ActorState.SUSPENDED))).isTrue();
+        assertThat(Ownership.isOwned(present("substrate", ActorState.SUSPENDED)))
+                .isTrue();
         assertThat(Ownership.isOwned(present("substrate", ActorState.DELETED))).isFalse();
         assertThat(Ownership.isOwned(present("cli", ActorState.RUNNING))).isFalse();
     }
