@@ -34,12 +34,12 @@ final class ActorText {
         rows.add(List.of("Actor", Directory.nameOf(actor).toString()));
         if (actor.hasBlock()) {
             rows.add(List.of("Blocked", block(actor.getBlock())));
+            if (actor.getUid().isEmpty()) {
+                rows.add(List.of("UID", "none, as no Actor has this name"));
+                return columns(rows);
+            }
         }
-        if (actor.getUid().isEmpty()) {
-            rows.add(List.of("UID", "none, as no Actor has this name"));
-            return columns(rows);
-        }
-        rows.add(List.of("UID", actor.getUid()));
+        rows.add(List.of("UID", orNone(actor.getUid())));
         rows.add(List.of(
                 "State", state(actor) + " (version " + actor.getLifecycle().getVersion() + ")"));
         rows.add(List.of("Worker", orNone(actor.getLifecycle().getWorkerAddress())));
