@@ -5,9 +5,11 @@ import com.google.common.base.Throwables;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.sluice.api.InvalidInputException;
+import io.sluice.bridge.SetupException;
 import java.io.PrintWriter;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
@@ -15,12 +17,16 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Turns whatever ended a command into a line that names the cause, and an exit code. */
 final class Failures {
+    // A usage error quotes the argument at fault, which may be a database's URL.
+    private static final Pattern PASSWORD = Pattern.compile("(?<=://)\\S*(?=@)|(?<=password=)\\S*[^\\s']");
+
     private Failures() {}
 
     static int usage(ParameterException failure) {
         CommandLine command = failure.getCommandLine();
         PrintWriter err = command.getErr();
-        print(err, message(failure) + " (see `" + command.getCommandSpec().qualifiedName() + " --help`)");
+        String message = PASSWORD.matcher(message(failure)).replaceAll("***");
+        print(err, message + " (see `" + command.getCommandSpec().qualifiedName() + " --help`)");
         UnmatchedArgumentException.printSuggestions(failure, err);
         return CommandException.BAD_INPUT;
     }
@@ -35,6 +41,10 @@ final class Failures {
         if (failure instanceof CommandException command) {
             print(err, message(command));
             return command.exitCode();
+        }
+        if (failure instanceof SetupException setup) {
+            setup.problems().forEach(problem -> print(err, problem));
+            return CommandException.NO;
         }
         if (failure instanceof InvalidInputException) {
             print(err, message(failure));

@@ -20,6 +20,7 @@ import io.sluice.cli.flags.Values;
 import io.sluice.cli.forward.ForwardCommand;
 import io.sluice.cli.hold.HoldCommand;
 import io.sluice.cli.rebuild.RebuildCommand;
+import io.sluice.cli.role.BridgeCommand;
 import io.sluice.cli.role.EdgeCommand;
 import io.sluice.cli.role.EgressCommand;
 import io.sluice.cli.role.IngressCommand;
@@ -54,6 +55,7 @@ import picocli.CommandLine.ScopeType;
             EdgeCommand.class,
             EgressCommand.class,
             IngressCommand.class,
+            BridgeCommand.class,
             ForwardCommand.class,
             TopicsCommand.class,
             RebuildCommand.class,

@@ -4,7 +4,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.sluice.cli.Logging;
 import io.sluice.cli.flags.TlsFlags;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -28,12 +27,8 @@ abstract class RoleCommand implements Callable<Integer> {
             description = "Where to serve (default: every interface, on the port named above).")
     private @Nullable InetSocketAddress listen;
 
-    @Option(
-            names = "--admin",
-            paramLabel = "HOST:PORT",
-            defaultValue = "${env:SLUICE_ADMIN}",
-            description = "Where to serve /metrics, /healthz and /readyz (default: loopback, on that port plus 10).")
-    private @Nullable InetSocketAddress admin;
+    @Mixin
+    private AdminFlag admin = new AdminFlag();
 
     @Mixin
     TlsFlags tls = new TlsFlags();
@@ -51,8 +46,7 @@ abstract class RoleCommand implements Callable<Integer> {
     public final Integer call() throws IOException {
         Logging.forRole();
         try (Lifetime lifetime = new Lifetime()) {
-            AdminServer adminServer = lifetime.own(new AdminServer(Objects.requireNonNullElse(
-                    admin, new InetSocketAddress(InetAddress.getLoopbackAddress(), defaultPort + ADMIN_PORT_OFFSET))));
+            AdminServer adminServer = lifetime.own(admin.open(defaultPort + ADMIN_PORT_OFFSET));
             Started role = start(
                     Objects.requireNonNullElse(listen, new InetSocketAddress(defaultPort)),
                     adminServer.meters(),
