@@ -22,6 +22,7 @@ public final class Bench {
             new MatcherBenchmark(),
             new EgressBenchmark(),
             new IngressBenchmark(),
+            new BridgeBenchmark(),
             RevocationBenchmark.onBroker(true, ""),
             RevocationBenchmark.onBroker(false, "-default-broker"));
 

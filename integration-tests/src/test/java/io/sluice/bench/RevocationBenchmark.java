@@ -39,12 +39,8 @@ final class RevocationBenchmark {
     private static final int ACTORS = 100_000;
     private static final int TUNNELS = 1000;
     private static final int PARTITIONS = 4;
-    private static final long NANOS_PER_MUTATION = TimeUnit.SECONDS.toNanos(1) / 1000;
-    private static final int MUTATIONS_PER_REVOCATION = 20;
-    // After the handshakes, whose garbage and compilation would otherwise be charged to the first revocations.
-    private static final int SETTLING_MUTATIONS = 3000;
+    private static final Cuts CUTS = new Cuts(1000, 20, 3000);
     private static final int WARM_UP_ROUNDS = 5;
-    private static final int ROUNDS = 3;
 
     private final Deployment sluice;
     private final Role gateway;
@@ -81,60 +77,36 @@ final class RevocationBenchmark {
     }
 
     private static void measure(Path dir, boolean tunedBroker, String suffix, Report report) throws Exception {
-        List<Double> medians = new ArrayList<>();
-        List<Double> tails = new ArrayList<>();
         try (KafkaProcess kafka = new KafkaProcess(dir, tunedBroker);
                 Deployment sluice = new Deployment(dir, kafka.settings(), PARTITIONS, "")) {
             RevocationBenchmark benchmark = new RevocationBenchmark(sluice);
             List<Download> standing = benchmark.open(benchmark.actors.subList(0, TUNNELS));
-            for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
-                double[] millis = benchmark.round();
-                double median = Quantiles.median().compute(millis);
-                double tail = Quantiles.percentiles().index(99).compute(millis);
-                System.err.printf(
-                        Locale.ROOT, "%s: p50 %.1f ms, p99 %.1f ms%n", round < 0 ? "warm-up" : "round", median, tail);
-                if (round >= 0) {
-                    medians.add(median);
-                    tails.add(tail);
-                }
-            }
-            if (standing.stream().anyMatch(download -> download.cutAtNanos().isDone())) {
-                throw new AssertionError("a tunnel ended without a revocation");
-            }
+            Cuts.Rounds rounds = Cuts.measure(WARM_UP_ROUNDS, standing, benchmark::round);
+            report.add(P50 + suffix, "ms", rounds.medians());
+            report.add(P99 + suffix, "ms", rounds.tails());
         }
-        report.add(P50 + suffix, "ms", medians);
-        report.add(P99 + suffix, "ms", tails);
     }
 
     private double[] round() throws Exception {
         List<ScriptedActor> revoked = actors.subList(TUNNELS, 2 * TUNNELS);
         List<ScriptedActor> others = actors.subList(2 * TUNNELS, ACTORS);
-        List<Download> downloads = open(revoked);
         List<CompletableFuture<LogPosition>> sent = new ArrayList<>();
-        long[] dueNanos = new long[TUNNELS];
-
-        long due = System.nanoTime();
-        for (int i = -SETTLING_MUTATIONS; i < TUNNELS * MUTATIONS_PER_REVOCATION; i++) {
-            due += NANOS_PER_MUTATION;
-            while (System.nanoTime() - due < 0) {
-                LockSupport.parkNanos(due - System.nanoTime());
+        double[] millis = CUTS.round(open(revoked), new Cuts.Changes() {
+            @Override
+            public void revoke(int tunnel) {
+                change(revoked.get(tunnel));
             }
-            ScriptedActor actor = others.get(random.nextInt(others.size()));
-            if (i >= 0 && i % MUTATIONS_PER_REVOCATION == 0) {
-                actor = revoked.get(i / MUTATIONS_PER_REVOCATION);
-                dueNanos[i / MUTATIONS_PER_REVOCATION] = due;
-            }
-            sent.add(sluice.publisher().publish(actor.allow(rules)));
-        }
 
+            @Override
+            public void changeAnother() {
+                change(others.get(random.nextInt(others.size())));
+            }
+
+            private void change(ScriptedActor actor) {
+                sent.add(sluice.publisher().publish(actor.allow(rules)));
+            }
+        });
         sent.forEach(CompletableFuture::join);
-        double[] millis = new double[TUNNELS];
-        for (int i = 0; i < TUNNELS; i++) {
-            millis[i] = (downloads.get(i).cutAtNanos().get(30, TimeUnit.SECONDS) - dueNanos[i]) / 1e6;
-            if (millis[i] <= 0) {
-                throw new AssertionError("a tunnel was cut before its revocation");
-            }
-        }
         return millis;
     }
 

@@ -91,6 +91,20 @@ public final class Deployment implements AutoCloseable {
         return start("ingress", FreePorts.next(), flags);
     }
 
+    /** A bridge serves nothing, so its address is that of its admin port. */
+    public Role startBridge(String database, Role resolver, String... moreFlags) {
+        AdminPort admin = new AdminPort(FreePorts.next());
+        List<String> arguments = bridgeArguments(database, resolver, moreFlags);
+        arguments.add("--admin=" + admin.address());
+        return new Role(launch(arguments), admin.address(), admin);
+    }
+
+    public void retireBridge(String database, Role resolver, String... moreFlags) {
+        List<String> arguments = bridgeArguments(database, resolver, moreFlags);
+        arguments.add("--retire");
+        Outcome.of(arguments).succeeded();
+    }
+
     /** Gateways that start from now on resolve {@code name} to loopback. */
     public void addHost(String name) throws IOException {
         Files.writeString(dir.resolve("hosts"), "127.0.0.1 " + name + "\n", CREATE, APPEND);
@@ -155,16 +169,33 @@ public final class Deployment implements AutoCloseable {
         return flags;
     }
 
+    private List<String> bridgeArguments(String database, Role resolver, String... moreFlags) {
+        List<String> arguments = new ArrayList<>(List.of(
+                "bridge",
+                "--database=" + database,
+                "--resolver=" + resolver.address(),
+                "--prefix=" + kafka.topics().prefix(),
+                "--bootstrap=" + kafka.bootstrapServers(),
+                "--registry=" + kafka.properties().get("schema.registry.url")));
+        arguments.addAll(tlsFlags());
+        arguments.addAll(List.of(moreFlags));
+        return arguments;
+    }
+
+    private List<String> tlsFlags() {
+        return List.of("--tls-cert=" + dir.resolve("role.pem"), "--tls-ca=" + files.roots());
+    }
+
     private Role start(String role, HostAndPort address, List<String> flags) {
         AdminPort admin = new AdminPort(FreePorts.next());
-        List<String> arguments = new ArrayList<>(List.of(
-                role,
-                "--listen=" + address,
-                "--admin=" + admin.address(),
-                "--tls-cert=" + dir.resolve("role.pem"),
-                "--tls-ca=" + files.roots()));
+        List<String> arguments = new ArrayList<>(List.of(role, "--listen=" + address, "--admin=" + admin.address()));
+        arguments.addAll(tlsFlags());
         arguments.addAll(flags);
-        Path log = dir.resolve(role + "-" + roles++ + ".log");
-        return new Role(lifetime.own(new Program(Program.sluice(javaOptions, arguments), log)), address, admin);
+        return new Role(launch(arguments), address, admin);
+    }
+
+    private Program launch(List<String> arguments) {
+        Path log = dir.resolve(arguments.get(0) + "-" + roles++ + ".log");
+        return lifetime.own(new Program(Program.sluice(javaOptions, arguments), log));
     }
 }
