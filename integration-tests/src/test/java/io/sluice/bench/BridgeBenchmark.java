@@ -92,8 +92,8 @@ final class BridgeBenchmark implements Benchmark {
                     sluice.retireBridge(source.url, resolver, "--source=" + source.name);
                 }
             }
-            report.add(SNAPSHOT, "1/s", published);
-            report.add(SERVED, "1/s", served);
+            report.add(SNAPSHOT, "per s", published);
+            report.add(SERVED, "per s", served);
 
             if (chosen.contains(P50) || chosen.contains(P99)) {
                 Role gateway = sluice.startEgress(List.of(edge.address())).awaitReady();
