@@ -127,7 +127,9 @@ final class BridgeBenchmark implements Benchmark {
             connection = DriverManager.getConnection(url + "&reWriteBatchedInserts=true");
             substrate = new SubstrateDatabase(connection);
             rules = sluice.origin().rules();
-            actors = IntStream.range(0, ACTORS).mapToObj(i -> new ActorName(name, "actor-" + i)).toList();
+            actors = IntStream.range(0, ACTORS)
+                    .mapToObj(i -> new ActorName(name, "actor-" + i))
+                    .toList();
             try (Statement statement = connection.createStatement()) {
                 // Spares the load a check of the foreign key for each row.
                 statement.execute("SET session_replication_role = replica");
@@ -142,7 +144,8 @@ final class BridgeBenchmark implements Benchmark {
         /** Timed from the bridge's creation of its slot, which leaves out only the start of its JVM and its clients. */
         Rates snapshot(Role bridge, KafkaSettings kafka, Role edge) {
             try (var log = new KafkaConsumer<>(
-                            kafka.clientConfig(Map.of(), Map.of(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed")),
+                            kafka.clientConfig(
+                                    Map.of(), Map.of(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed")),
                             new StringDeserializer(),
                             new ByteArrayDeserializer());
                     EdgeReader reader = EdgeReader.connect(List.of(edge.address()), sluice.transport())) {
@@ -175,10 +178,13 @@ final class BridgeBenchmark implements Benchmark {
         List<Download> open(Role gateway, List<ActorName> owners) throws SQLException {
             List<ActorIdentity> identities = new ArrayList<>();
             for (ActorName owner : owners) {
-                Uid uid = new Uid(substrate.actor(owner).orElseThrow().getMetadata().getUid());
+                Uid uid = new Uid(
+                        substrate.actor(owner).orElseThrow().getMetadata().getUid());
                 identities.add(new ActorIdentity(owner, uid));
             }
-            return identities.parallelStream().map(actor -> open(gateway, actor)).toList();
+            return identities.parallelStream()
+                    .map(actor -> open(gateway, actor))
+                    .toList();
         }
 
         double[] cut(Role gateway, List<ActorName> revoked) throws Exception {

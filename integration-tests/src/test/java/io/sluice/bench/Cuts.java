@@ -36,7 +36,8 @@ record Cuts(int changesPerSecond, int changesPerCut, int settlingChanges) {
             double[] millis = oneRound.call();
             double median = Quantiles.median().compute(millis);
             double tail = Quantiles.percentiles().index(99).compute(millis);
-            System.err.printf(Locale.ROOT, "%s: p50 %.1f ms, p99 %.1f ms%n", round < 0 ? "warm-up" : "round", median, tail);
+            System.err.printf(
+                    Locale.ROOT, "%s: p50 %.1f ms, p99 %.1f ms%n", round < 0 ? "warm-up" : "round", median, tail);
             if (round >= 0) {
                 rounds.medians.add(median);
                 rounds.tails.add(tail);

@@ -1,6 +1,5 @@
 package io.sluice.bench;
 
-import com.google.common.math.Quantiles;
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.ActorName;
 import io.sluice.api.name.LogPosition;
@@ -16,14 +15,11 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 

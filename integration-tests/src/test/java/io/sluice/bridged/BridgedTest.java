@@ -147,11 +147,17 @@ class BridgedTest {
             assertThat(served.bindings()).as(seed).containsExactlyInAnyOrderEntriesOf(due.bindings());
         });
         for (Mutation mutation : log.read()) {
-            assertThat(writers.committed.contains(mutation.actor())).as("%s: committed %s", seed, mutation).isTrue();
+            assertThat(writers.committed.contains(mutation.actor()))
+                    .as("%s: committed %s", seed, mutation)
+                    .isTrue();
             for (DocumentChange policy : mutation.documents()) {
                 if (!policy.deleted()) {
-                    assertThat(writers.committed.contains(policy.rules())).as("%s: committed %s", seed, mutation).isTrue();
-                    assertThat(Writers.ownerOf(policy.rules())).as(seed).isEqualTo(mutation.actor().uid());
+                    assertThat(writers.committed.contains(policy.rules()))
+                            .as("%s: committed %s", seed, mutation)
+                            .isTrue();
+                    assertThat(Writers.ownerOf(policy.rules()))
+                            .as(seed)
+                            .isEqualTo(mutation.actor().uid());
                 }
             }
         }
@@ -161,7 +167,8 @@ class BridgedTest {
     void aStalledBridgeMakesTheGatewayStale() throws Exception {
         int port = TestPostgres.shared().port();
         Link link = test.own(new Link(HostAndPort.fromParts("127.0.0.1", port)));
-        test.own(site.bridge(site.database.replace(":" + port, ":" + link.address().getPort()), false));
+        test.own(site.bridge(
+                site.database.replace(":" + port, ":" + link.address().getPort()), false));
         ActorIdentity actor = running("stalled/actor");
         HostAndPort impatient = site.gateway(Duration.ofSeconds(4));
         Download download = open(impatient, actor);
@@ -184,9 +191,10 @@ class BridgedTest {
         first.close();
         substrate.deleteActor(actor.name());
         try (Statement statement = connection.createStatement()) {
-            soon().ignoreExceptions().until(() -> statement.execute(
-                    "SELECT pg_replication_slot_advance(slot_name, pg_current_wal_lsn()) FROM pg_replication_slots"
-                            + " WHERE database = current_database()"));
+            soon().ignoreExceptions()
+                    .until(() -> statement.execute(
+                            "SELECT pg_replication_slot_advance(slot_name, pg_current_wal_lsn()) FROM pg_replication_slots"
+                                    + " WHERE database = current_database()"));
         }
         Outcome differing = site.command(site.database, "--verify");
         differing.failed(1, "1 difference", "--resnapshot");

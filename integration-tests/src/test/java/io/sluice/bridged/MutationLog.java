@@ -28,8 +28,10 @@ final class MutationLog implements AutoCloseable {
                 kafka.clientConfig(
                         Map.of(),
                         Map.of(
-                                ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed",
-                                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20)),
+                                ConsumerConfig.ISOLATION_LEVEL_CONFIG,
+                                "read_committed",
+                                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+                                20)),
                 new StringDeserializer(),
                 new ByteArrayDeserializer());
         consumer.assign(IntStream.range(0, Site.PARTITIONS)

@@ -9,8 +9,8 @@ import io.envoyproxy.envoy.service.discovery.v3.DeltaDiscoveryResponse;
 import io.envoyproxy.envoy.service.discovery.v3.Resource;
 import io.grpc.CallOptions;
 import io.grpc.ManagedChannel;
-import io.grpc.stub.ClientCalls;
 import io.grpc.StatusException;
+import io.grpc.stub.ClientCalls;
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.xds.ResourceTypes;
 import io.sluice.proto.substrate.Actor;
@@ -41,7 +41,8 @@ record Served(Map<String, List<EgressRule>> policies, Map<String, String> bindin
         this(new HashMap<>(), new HashMap<>());
     }
 
-    static Served accordingTo(Connection database, String atespace) throws SQLException, InvalidProtocolBufferException {
+    static Served accordingTo(Connection database, String atespace)
+            throws SQLException, InvalidProtocolBufferException {
         Served due = new Served();
         try (Statement statement = database.createStatement();
                 ResultSet row = statement.executeQuery("""
@@ -55,8 +56,11 @@ record Served(Map<String, List<EgressRule>> policies, Map<String, String> bindin
                 if (state == ActorState.ACTOR_STATE_RUNNING) {
                     due.bindings.put(name, row.getString(2) + " " + row.getLong(3));
                 }
-                if (policy != null && (state == ActorState.ACTOR_STATE_RUNNING || state == ActorState.ACTOR_STATE_RESUMING)) {
-                    due.policies.put(name + "/" + row.getString(2), EgressPolicy.parseFrom(policy).getRulesList());
+                if (policy != null
+                        && (state == ActorState.ACTOR_STATE_RUNNING || state == ActorState.ACTOR_STATE_RESUMING)) {
+                    due.policies.put(
+                            name + "/" + row.getString(2),
+                            EgressPolicy.parseFrom(policy).getRulesList());
                 }
             }
         }
@@ -70,7 +74,8 @@ record Served(Map<String, List<EgressRule>> policies, Map<String, String> bindin
             List<String> identities = actors.stream().map(String::valueOf).toList();
             fetch(edge, ResourceTypes.POLICY, identities, EffectiveEgressPolicy.class)
                     .forEach((name, policy) -> served.policies.put(name, policy.getRulesList()));
-            List<String> names = actors.stream().map(actor -> actor.name().toString()).toList();
+            List<String> names =
+                    actors.stream().map(actor -> actor.name().toString()).toList();
             fetch(edge, ResourceTypes.BINDING, names, ActorBinding.class)
                     .forEach((name, binding) ->
                             served.bindings.put(name, binding.getActorUid() + " " + binding.getActorVersion()));
@@ -85,7 +90,9 @@ record Served(Map<String, List<EgressRule>> policies, Map<String, String> bindin
             throws InterruptedException, StatusException, InvalidProtocolBufferException {
         Set<String> unanswered = Sets.newHashSet(names);
         var call = ClientCalls.blockingBidiStreamingCall(
-                edge, AggregatedDiscoveryServiceGrpc.getDeltaAggregatedResourcesMethod(), CallOptions.DEFAULT.withDeadlineAfter(20, TimeUnit.SECONDS));
+                edge,
+                AggregatedDiscoveryServiceGrpc.getDeltaAggregatedResourcesMethod(),
+                CallOptions.DEFAULT.withDeadlineAfter(20, TimeUnit.SECONDS));
         call.write(DeltaDiscoveryRequest.newBuilder()
                 .setTypeUrl(type)
                 .addAllResourceNamesSubscribe(unanswered)

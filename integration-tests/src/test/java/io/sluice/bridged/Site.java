@@ -16,14 +16,14 @@ import io.sluice.cli.role.Lifetime;
 import io.sluice.cli.setup.TopicsCommand;
 import io.sluice.edge.Edge;
 import io.sluice.edge.EdgeConfig;
-import io.sluice.pep.egress.EgressConfig;
-import io.sluice.pep.egress.EgressGateway;
 import io.sluice.harness.FreePorts;
 import io.sluice.harness.HoldingOrigin;
 import io.sluice.harness.Outcome;
 import io.sluice.harness.Program;
 import io.sluice.pep.client.ClientConfig;
 import io.sluice.pep.client.PolicyClient;
+import io.sluice.pep.egress.EgressConfig;
+import io.sluice.pep.egress.EgressGateway;
 import io.sluice.resolver.Resolver;
 import io.sluice.resolver.ResolverConfig;
 import io.sluice.testing.TestKafka;
@@ -89,7 +89,9 @@ final class Site implements AutoCloseable {
     }
 
     static ConditionFactory soon() {
-        return await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(50)).atMost(Duration.ofSeconds(30));
+        return await().pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(50))
+                .atMost(Duration.ofSeconds(30));
     }
 
     /** A bridge in this process that reaches the database at {@code url}, once it has caught up. */

@@ -98,7 +98,9 @@ final class Writers implements AutoCloseable {
 
         void run() throws SQLException {
             int first = number / TRANSACTIONS_PER_NAME;
-            int[] names = random.ints(1 + random.nextInt(4), first, first + WINDOW).sorted().toArray();
+            int[] names = random.ints(1 + random.nextInt(4), first, first + WINDOW)
+                    .sorted()
+                    .toArray();
             try (Statement statement = connection.createStatement()) {
                 for (int name : names) {
                     // A row lock cannot cover a name that is free. These are taken in order, so they cannot deadlock.

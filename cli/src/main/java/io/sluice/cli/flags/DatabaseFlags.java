@@ -47,7 +47,8 @@ public final class DatabaseFlags {
         try {
             return CharMatcher.anyOf("\r\n").trimTrailingFrom(ByteOrderMarks.strip(Files.readString(file)));
         } catch (IOException e) {
-            throw CommandException.badInput(file + ": cannot be read as UTF-8 text (" + e.getClass().getSimpleName() + ")");
+            throw CommandException.badInput(
+                    file + ": cannot be read as UTF-8 text (" + e.getClass().getSimpleName() + ")");
         }
     }
 }

@@ -70,7 +70,9 @@ public record DatabaseUrl(String jdbcUrl, Map<String, String> properties) {
             putParameter(properties, parts[0], parts.length == 1 ? "" : decode(parts[1], jdbc));
         }
         String hosts = url.group("hosts");
-        Splitter.on(',').split(hosts).forEach(host -> HostAndPort.fromString(host).requireBracketsForIPv6());
+        Splitter.on(',')
+                .split(hosts)
+                .forEach(host -> HostAndPort.fromString(host).requireBracketsForIPv6());
         String database = decode(Objects.requireNonNullElse(url.group("database"), ""), jdbc);
         return new DatabaseUrl("jdbc:postgresql://" + hosts + "/" + URLEncoder.encode(database, UTF_8), properties);
     }

@@ -49,7 +49,8 @@ public final class BridgeCommand implements Callable<Integer> {
             names = "--source",
             paramLabel = "NAME",
             defaultValue = "${env:SLUICE_SOURCE:-" + BridgeConfig.DEFAULT_SOURCE + "}",
-            description = "This database's name as a source of mutations (default: " + BridgeConfig.DEFAULT_SOURCE + ").")
+            description =
+                    "This database's name as a source of mutations (default: " + BridgeConfig.DEFAULT_SOURCE + ").")
     private String source = "";
 
     @Option(
