@@ -92,17 +92,18 @@ public final class Deployment implements AutoCloseable {
     }
 
     /** A bridge serves nothing, so its address is that of its admin port. */
-    public Role startBridge(String database, Role resolver, String... moreFlags) {
+    public Role startBridge(String database, Role resolver) {
         AdminPort admin = new AdminPort(FreePorts.next());
-        List<String> arguments = bridgeArguments(database, resolver, moreFlags);
-        arguments.add("--admin=" + admin.address());
+        List<String> arguments = new ArrayList<>(List.of(
+                "bridge",
+                "--admin=" + admin.address(),
+                "--database=" + database,
+                "--resolver=" + resolver.address(),
+                "--prefix=" + kafka.topics().prefix(),
+                "--bootstrap=" + kafka.bootstrapServers(),
+                "--registry=" + kafka.properties().get("schema.registry.url")));
+        arguments.addAll(tlsFlags());
         return new Role(launch(arguments), admin.address(), admin);
-    }
-
-    public void retireBridge(String database, Role resolver, String... moreFlags) {
-        List<String> arguments = bridgeArguments(database, resolver, moreFlags);
-        arguments.add("--retire");
-        Outcome.of(arguments).succeeded();
     }
 
     /** Gateways that start from now on resolve {@code name} to loopback. */
@@ -167,19 +168,6 @@ public final class Deployment implements AutoCloseable {
             flags.add("--bootstrap=" + kafka.bootstrapServers());
         }
         return flags;
-    }
-
-    private List<String> bridgeArguments(String database, Role resolver, String... moreFlags) {
-        List<String> arguments = new ArrayList<>(List.of(
-                "bridge",
-                "--database=" + database,
-                "--resolver=" + resolver.address(),
-                "--prefix=" + kafka.topics().prefix(),
-                "--bootstrap=" + kafka.bootstrapServers(),
-                "--registry=" + kafka.properties().get("schema.registry.url")));
-        arguments.addAll(tlsFlags());
-        arguments.addAll(List.of(moreFlags));
-        return arguments;
     }
 
     private List<String> tlsFlags() {
