@@ -1,5 +1,6 @@
 package io.sluice.security;
 
+import io.sluice.topics.TopicAdmin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -177,6 +178,26 @@ class LockedDownTest {
 
         outcome.failed(3, "Authentication failed");
         assertThat(outcome.err()).doesNotContain(LockedKafka.SECRET);
+    }
+
+    /** The rights that a resolver had before there were shared documents. */
+    @Test
+    @Order(Integer.MAX_VALUE - 1)
+    void aResolverThatMayNotReadSharedDocumentsStopsAndNamesTheStepThatMendsIt() throws Exception {
+        admin.deleteAcls(acls.stream()
+                        .filter(acl -> acl.entry().principal().equals("User:blue-2-resolver")
+                                && acl.pattern().name().equals("blue-2.policy-mutations"))
+                        .map(AclBinding::toFilter)
+                        .toList())
+                .all()
+                .get();
+
+        assertThat(neighbour.resolver.program().awaitExit()).isEqualTo(3);
+        assertThat(neighbour.resolver.program().output()).contains("blue-2.policy-mutations", "sluice topics --print");
+        try (TopicAdmin atStart = new TopicAdmin(kafka.settings("blue-2", "blue-2-resolver"))) {
+            assertThatThrownBy(() -> atStart.check(io.sluice.topics.Role.RESOLVER))
+                    .hasMessageContainingAll("blue-2.policy-mutations", "sluice topics --print");
+        }
     }
 
     /** K6: a reader that has lost its rights does not stay green. */

@@ -3,6 +3,7 @@ package io.sluice.resolver;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.net.HostAndPort;
 import io.grpc.ManagedChannel;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -67,9 +68,17 @@ final class Deployment implements AutoCloseable {
     }
 
     Resolver start(Path stateDir, MeterRegistry registry) {
+        return start(stateDir, registry, Map.of());
+    }
+
+    Resolver start(Path stateDir, MeterRegistry registry, Map<String, String> tuning) {
+        Map<String, String> properties = ImmutableMap.<String, String>builder()
+                .putAll(kafka.properties())
+                .putAll(tuning)
+                .buildOrThrow();
         Resolver resolver = Resolver.start(
                 new ResolverConfig(
-                        kafka,
+                        new KafkaSettings(topics, properties),
                         stateDir,
                         new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                         null,

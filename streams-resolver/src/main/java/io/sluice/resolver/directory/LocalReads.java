@@ -1,5 +1,6 @@
 package io.sluice.resolver.directory;
 
+import io.sluice.resolver.shared.FanOut;
 import io.sluice.api.name.ActorName;
 import io.sluice.proto.directory.AtespaceDescription;
 import io.sluice.proto.directory.DescribeActorResponse;
@@ -74,9 +75,10 @@ record LocalReads(int partition, PartitionStatus status, StoreReader store) {
     /** This partition's share of the answer. Only partition 0 gives the documents. */
     AtespaceDescription describe(DescribeAtespaceRequest request) throws InterruptedException {
         String atespace = request.getAtespace();
+        long asked = request.getMinSharedPosition();
         awaitCommitted(1);
         Patience patience = new Patience();
-        while (store.progress(atespace).getSharedPosition() < request.getMinSharedPosition()) {
+        while (store.progress(atespace).getSharedPosition() < asked) {
             patience.check("partition " + partition + " to get that shared mutation");
             status.awaitCommitted(status.committedPosition() + 1, Patience.SLICE);
         }
@@ -88,7 +90,7 @@ record LocalReads(int partition, PartitionStatus status, StoreReader store) {
         awaitCommitted(progress.getPosition());
         return SharedDescriptions.documents(shared)
                 .setRunningActors(request.getCountRunning() ? countRunning(atespace) : 0)
-                .setFanOutPending(progress.hasPass())
+                .setFanOutPending(FanOut.isPending(progress, asked == 0 ? Long.MAX_VALUE : asked))
                 .addPositions(Math.max(committed, progress.getPosition()))
                 .build();
     }
