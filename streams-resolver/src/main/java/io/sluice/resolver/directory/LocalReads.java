@@ -1,6 +1,5 @@
 package io.sluice.resolver.directory;
 
-import io.sluice.resolver.shared.FanOut;
 import io.sluice.api.name.ActorName;
 import io.sluice.proto.directory.AtespaceDescription;
 import io.sluice.proto.directory.DescribeActorResponse;
@@ -11,6 +10,7 @@ import io.sluice.proto.state.Checkpoint;
 import io.sluice.proto.state.StoredActor;
 import io.sluice.resolver.merge.Markers;
 import io.sluice.resolver.merge.Parts;
+import io.sluice.resolver.shared.FanOut;
 import io.sluice.resolver.store.PartitionStatus;
 import io.sluice.resolver.store.Sources;
 import io.sluice.resolver.store.StoreReader;
