@@ -7,18 +7,21 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.sluice.api.name.ActorIdentity;
+import io.sluice.api.name.Uid;
 import io.sluice.cli.demo.ActorClient;
 import io.sluice.cli.demo.ActorClient.RefusedException;
 import io.sluice.cli.demo.Download;
 import io.sluice.cli.dev.DevFolder;
 import io.sluice.cli.role.Lifetime;
 import io.sluice.events.ActorState;
+import io.sluice.events.DocumentChange;
 import io.sluice.events.Lifecycle;
 import io.sluice.events.Mutation;
 import io.sluice.events.MutationDeserializer;
 import io.sluice.events.MutationSerializer;
 import io.sluice.events.Provenance;
 import io.sluice.events.RegistryUnavailableException;
+import io.sluice.events.SharedMutation;
 import io.sluice.events.UnreadableMutationException;
 import io.sluice.formats.KeyVector;
 import io.sluice.harness.Deployment;
@@ -132,6 +135,18 @@ abstract class RegistryScenarios {
         assertGrantedUntilStopped(example, ActorIdentity.parse("python/agent/" + uid));
     }
 
+    @Test
+    void theExamplesSharedDocumentOpensATunnelAndThenCutsIt() {
+        operate("actor", "create", "team/agent", "--uid=u1");
+        operate("actor", "resume", "team/agent");
+        ActorIdentity member = ActorIdentity.parse("team/agent/u1");
+        assertForbidden(sluice.client(gateway, member));
+
+        Program example = python.grant(topics, sluice.origin().address(), List.of("team"));
+
+        assertGrantedUntilStopped(example, member);
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {8, 12})
     void theExampleWritesToTheDocumentedPartitions(int partitions) throws IOException {
@@ -172,6 +187,24 @@ abstract class RegistryScenarios {
         assertThat(values.get(1).at("/documents/0/rules")).isEqualTo(json(POLICY_IN_PYTHON));
         assertThat(values.get(2).at("/lifecycle/state").asText()).isEqualTo("RUNNING");
         assertThat(values.get(2).at("/lifecycle/worker/address").asText()).isEqualTo("10.0.0.7");
+    }
+
+    @Test
+    void pythonReadsOurSharedDocumentsAndSkipsTheirCopies() throws IOException {
+        Instant now = Instant.now();
+        DocumentChange document =
+                DocumentChange.put("base", Uid.random(), now, 1, sluice.origin().rules());
+
+        sluice.publisher()
+                .publish(new SharedMutation("shared", List.of(document), new Provenance("ours", "", now)))
+                .join();
+
+        assertThat(valuesOf("shared", python.read(topics.policyMutations())))
+                .map(value -> value.at("/documents/0/rules/0/http/hostnames/0").asText())
+                .containsExactly(sluice.origin().address().getHost());
+        await().atMost(SOON)
+                .untilAsserted(() -> assertThat(valuesOf("~shared/shared", python.read(topics.actorMutations())))
+                        .isNotEmpty());
     }
 
     @Test
@@ -239,6 +272,10 @@ abstract class RegistryScenarios {
 
         assertThat(Result.of(example).succeeded()).endsWith("Revoked.\n");
         assertThat(download.cutAtNanos()).succeedsWithin(SOON);
+        assertForbidden(client);
+    }
+
+    private void assertForbidden(ActorClient client) {
         assertThatThrownBy(() -> sluice.hold(client))
                 .isInstanceOfSatisfying(
                         RefusedException.class,
