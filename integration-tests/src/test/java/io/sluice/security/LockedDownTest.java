@@ -1,6 +1,5 @@
 package io.sluice.security;
 
-import io.sluice.topics.TopicAdmin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -18,6 +17,7 @@ import io.sluice.harness.Program;
 import io.sluice.publisher.Publisher;
 import io.sluice.tls.ActorCertificates;
 import io.sluice.topics.KafkaSettings;
+import io.sluice.topics.TopicAdmin;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -91,7 +91,14 @@ final class RegistryClient {
     }
 
     boolean has(String topic, Schema schema) {
-        return post("look up", topic, "", schema) != null;
+        return find(topic, schema) != null;
+    }
+
+    /** The ID of {@code schema} as the value of {@code topic}, or null if it is not registered. */
+    @Nullable
+    Integer find(String topic, Schema schema) {
+        JsonNode id = post("look up", topic, "", schema);
+        return id == null ? null : id.asInt();
     }
 
     int register(String topic, Schema schema) {

@@ -35,6 +35,15 @@ final class WriterSchemas {
         return writer;
     }
 
+    /** Learns the ID of this release's schema for {@code topic}, if it has one. */
+    void preload(String topic) {
+        checkState(registry != null, "the deserializer is not configured");
+        Integer id = registry.find(topic, MutationSchemas.of(topic));
+        if (id != null) {
+            schemas.put(id, MutationSchemas.of(topic));
+        }
+    }
+
     private Schema fetch(int id, String topic) {
         checkState(registry != null, "the deserializer is not configured");
         String text = registry.schema(id, topic, MutationSchemas.of(topic));

@@ -3,7 +3,9 @@ package io.sluice.resolver.stream;
 import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.sluice.events.Mutation;
 import io.sluice.events.MutationDeserializer;
+import io.sluice.events.RegistryUnavailableException;
 import io.sluice.events.SharedMutationDeserializer;
 import io.sluice.resolver.store.PartitionStatus;
 import io.sluice.resolver.store.StoreReader;
@@ -24,9 +26,12 @@ import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThr
 import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.state.QueryableStoreTypes;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** This instance's share of the Kafka Streams application. Safe for any thread. */
 public final class ResolverStream implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ResolverStream.class);
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(15);
 
     private final KafkaStreams streams;
@@ -43,11 +48,12 @@ public final class ResolverStream implements AutoCloseable {
         partitions = Stream.generate(PartitionStatus::new)
                 .limit(log.partitionCount())
                 .toList();
+        SharedMutationDeserializer shared = sharedDeserializer(kafka);
         ResolverTopology topology = new ResolverTopology(
                 kafka.topics(),
                 log,
-                () -> configured(new MutationDeserializer(), kafka),
-                () -> configured(new SharedMutationDeserializer(), kafka),
+                () -> deserializer(kafka),
+                () -> shared,
                 partitions,
                 copies,
                 stopping,
@@ -125,7 +131,20 @@ public final class ResolverStream implements AutoCloseable {
         }
     }
 
-    private static <T> Deserializer<T> configured(Deserializer<T> deserializer, KafkaSettings kafka) {
+    /** Every task meets a shared mutation at the same moment, and revocations would wait while each asked the registry. */
+    private static SharedMutationDeserializer sharedDeserializer(KafkaSettings kafka) {
+        SharedMutationDeserializer deserializer = new SharedMutationDeserializer();
+        deserializer.configure(kafka.properties(), false);
+        try {
+            deserializer.preload(kafka.topics().policyMutations());
+        } catch (RegistryUnavailableException e) {
+            LOG.debug("The first shared mutation will have to wait for its schema", e);
+        }
+        return deserializer;
+    }
+
+    private static Deserializer<Mutation> deserializer(KafkaSettings kafka) {
+        Deserializer<Mutation> deserializer = new MutationDeserializer();
         deserializer.configure(kafka.properties(), false);
         return deserializer;
     }
