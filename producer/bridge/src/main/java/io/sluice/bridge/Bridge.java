@@ -33,6 +33,7 @@ public final class Bridge implements AutoCloseable {
     private static final Duration MAX_READY_LAG = Duration.ofSeconds(10);
     private static final long MIN_RETRY_MILLIS = 100;
     private static final long MAX_RETRY_MILLIS = 2000;
+    private static final Duration COMMIT_GRACE = Duration.ofSeconds(1);
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
 
     private final BridgeConfig config;
@@ -124,15 +125,17 @@ public final class Bridge implements AutoCloseable {
         return terminated;
     }
 
-    /** Stops at once, and so hands over to a standby. The source stays declared. */
+    /** Finishes any write in progress and stops, which hands over to a standby. The source stays declared. */
     @Override
     public void close() {
         closed = true;
-        thread.interrupt();
         Attempt attempt = current;
         if (attempt != null) {
             attempt.close();
         }
+        // A Kafka transaction that was left open would hide other producers' revocations until it timed out.
+        Uninterruptibles.joinUninterruptibly(thread, COMMIT_GRACE);
+        thread.interrupt();
         Uninterruptibles.joinUninterruptibly(thread, CLOSE_TIMEOUT);
     }
 

@@ -26,23 +26,25 @@ record Checkpoint(String database, String catalog, boolean complete, long positi
         return new Checkpoint(database, catalog, false, 0, 0);
     }
 
-    /** An offset that is missing, or in any other format, is {@link #NONE}, and so costs only a snapshot. */
-    static Checkpoint read(@Nullable OffsetAndMetadata stored) {
-        if (stored == null) {
+    /** An offset that is missing, in another format or about an earlier log is {@link #NONE}, and costs a snapshot. */
+    static Checkpoint read(@Nullable OffsetAndMetadata stored, String logId) {
+        String head = head(logId);
+        if (stored == null || !stored.metadata().startsWith(head)) {
             return NONE;
         }
-        List<String> fields = Splitter.on(';').limit(5).splitToList(stored.metadata());
-        Long committed = fields.size() == 5 && fields.get(0).equals(FORMAT) ? Longs.tryParse(fields.get(2)) : null;
+        List<String> fields =
+                Splitter.on(';').limit(4).splitToList(stored.metadata().substring(head.length()));
+        Long committed = fields.size() == 4 ? Longs.tryParse(fields.get(1)) : null;
         return committed == null
                 ? NONE
                 : new Checkpoint(
-                        fields.get(4), fields.get(3), fields.get(1).equals("complete"), stored.offset(), committed);
+                        fields.get(3), fields.get(2), fields.get(0).equals("complete"), stored.offset(), committed);
     }
 
-    OffsetAndMetadata toOffset() {
+    OffsetAndMetadata toOffset(String logId) {
         String state = complete ? "complete" : "unfinished";
         return new OffsetAndMetadata(
-                position, String.join(";", FORMAT, state, Long.toString(committedMicros), catalog, database));
+                position, head(logId) + String.join(";", state, Long.toString(committedMicros), catalog, database));
     }
 
     Checkpoint at(long slotStart) {
@@ -55,5 +57,9 @@ record Checkpoint(String database, String catalog, boolean complete, long positi
 
     Checkpoint completed() {
         return new Checkpoint(database, catalog, true, position, committedMicros);
+    }
+
+    private static String head(String logId) {
+        return FORMAT + ";" + logId + ";";
     }
 }

@@ -51,8 +51,9 @@ final class Directory implements AutoCloseable {
     Iterator<List<ActorName>> list(Map<Integer, Long> positions, Predicate<Served> wanted) {
         // A listing cannot wait for a position, but a read can.
         read(oneNamePerPartition(positions.size()), positions);
-        Iterator<ActorDescription> all =
-                ActorDirectoryGrpc.newBlockingStub(channel).listActors(ListActorsRequest.getDefaultInstance());
+        Iterator<ActorDescription> all = Iterators.concat(Iterators.transform(
+                ActorDirectoryGrpc.newBlockingStub(channel).listActorPages(ListActorsRequest.getDefaultInstance()),
+                response -> response.getActorsList().iterator()));
         return Iterators.transform(
                 Iterators.partition(all, Tables.PAGE_NAMES),
                 page -> page.stream()

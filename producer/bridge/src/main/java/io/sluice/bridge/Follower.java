@@ -1,6 +1,5 @@
 package io.sluice.bridge;
 
-import com.google.common.collect.Iterables;
 import io.sluice.api.name.ActorName;
 import io.sluice.bridge.plan.Change;
 import io.sluice.bridge.postgres.Tables;
@@ -85,7 +84,7 @@ final class Follower {
             publishInParts(changes.remove(0), groundwork);
         }
         List<Mutation> mutations = plan(changes, groundwork);
-        checkpoint = checkpoint.after(Iterables.getLast(batch));
+        checkpoint = checkpoint.after(batch.get(batch.size() - 1));
         log.write(mutations, heartbeat, checkpoint);
         wal.confirm(checkpoint.position());
         metrics.mutations.increment(mutations.size());

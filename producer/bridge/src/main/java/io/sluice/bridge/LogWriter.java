@@ -14,6 +14,7 @@ import io.sluice.topics.Declaration;
 import io.sluice.topics.Heartbeat;
 import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.KafkaUnavailableException;
+import io.sluice.topics.LogDescription;
 import io.sluice.topics.TopicAdmin;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -48,6 +49,7 @@ final class LogWriter implements AutoCloseable {
     private final String source;
     private final String topic;
     private final TopicPartition offsetKey;
+    private final String logId;
     private final int partitions;
     private final MutationSerializer serializer = new MutationSerializer();
     private final Producer<byte[], byte[]> producer;
@@ -61,7 +63,9 @@ final class LogWriter implements AutoCloseable {
         topic = kafka.topics().actorMutations();
         offsetKey = new TopicPartition(topic, 0);
         try (TopicAdmin admin = new TopicAdmin(kafka)) {
-            partitions = admin.describeLog().partitionCount();
+            LogDescription log = admin.describeLog();
+            logId = log.logId();
+            partitions = log.partitionCount();
         }
         serializer.configure(kafka.properties(), false);
         String id = config.id();
@@ -80,7 +84,7 @@ final class LogWriter implements AutoCloseable {
         try (var consumer = new KafkaConsumer<>(reading, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
             producer.initTransactions();
             group = consumer.groupMetadata();
-            found = Checkpoint.read(consumer.committed(Set.of(offsetKey)).get(offsetKey));
+            found = Checkpoint.read(consumer.committed(Set.of(offsetKey)).get(offsetKey), logId);
         } catch (KafkaException e) {
             producer.close(Duration.ZERO);
             throw KafkaUnavailableException.of(kafka, "read the bridge's checkpoint", e);
@@ -138,7 +142,7 @@ final class LogWriter implements AutoCloseable {
                 sent.add(producer.send(record));
             }
             if (checkpoint != null) {
-                producer.sendOffsetsToTransaction(Map.of(offsetKey, checkpoint.toOffset()), group);
+                producer.sendOffsetsToTransaction(Map.of(offsetKey, checkpoint.toOffset(logId)), group);
             }
             producer.commitTransaction();
         } catch (KafkaException e) {

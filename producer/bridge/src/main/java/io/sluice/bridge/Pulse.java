@@ -1,6 +1,7 @@
 package io.sluice.bridge;
 
 import com.google.common.primitives.Longs;
+import io.sluice.bridge.BridgeMetrics.Phase;
 import io.sluice.bridge.postgres.Control;
 import java.sql.SQLException;
 import java.util.UUID;
@@ -60,10 +61,17 @@ final class Pulse implements AutoCloseable {
 
     private void run() {
         try {
+            int beatsWithoutStream = 0;
             while (true) {
                 beat();
                 Control.Slot slot = control.slot();
                 metrics.retainedBytes.set(slot == null ? 0 : slot.retainedBytes());
+                // The reader cannot tell a connection that was silently dropped from one that has nothing to say.
+                boolean dropped = metrics.phase == Phase.STREAMING && (slot == null || !slot.inUse());
+                beatsWithoutStream = dropped ? beatsWithoutStream + 1 : 0;
+                if (beatsWithoutStream > 1) {
+                    throw new SQLException("the server has dropped the replication connection");
+                }
                 Thread.sleep(INTERVAL_MILLIS);
             }
         } catch (SQLException e) {

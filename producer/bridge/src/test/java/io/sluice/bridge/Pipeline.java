@@ -19,8 +19,11 @@ import io.sluice.tls.grpc.GrpcTransport;
 import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.TopicAdmin;
 import io.sluice.topics.Topics;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -31,7 +34,10 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.utils.Utils;
 import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** Topics and a resolver on the shared broker. Tests keep apart by each using a source and an atespace of its own. */
 final class Pipeline implements AutoCloseable {
@@ -43,10 +49,28 @@ final class Pipeline implements AutoCloseable {
             TestKafka.shared().registryUrl());
     final HostAndPort address;
 
+    private final Path stateDir;
     private final Resolver resolver;
     private final ManagedChannel channel;
 
-    Pipeline(Path stateDir) {
+    /** Starts one pipeline for all test classes, which JUnit closes after the last. */
+    static final class Shared implements BeforeAllCallback {
+        volatile Pipeline pipeline;
+
+        @Override
+        public void beforeAll(ExtensionContext context) {
+            pipeline = context.getRoot()
+                    .getStore(ExtensionContext.Namespace.GLOBAL)
+                    .getOrComputeIfAbsent(Pipeline.class, key -> new Pipeline(), Pipeline.class);
+        }
+    }
+
+    private Pipeline() {
+        try {
+            stateDir = Files.createTempDirectory("sluice-bridge-");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         try (TopicAdmin admin = new TopicAdmin(kafka)) {
             admin.create(PARTITIONS, null);
         }
@@ -93,8 +117,9 @@ final class Pipeline implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
         channel.shutdownNow();
         resolver.close();
+        Utils.delete(stateDir.toFile());
     }
 }

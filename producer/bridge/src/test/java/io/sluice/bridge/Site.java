@@ -13,6 +13,7 @@ import io.sluice.proto.substrate.EgressRule;
 import io.sluice.testing.SubstrateDatabase;
 import io.sluice.testing.TestPostgres;
 import io.sluice.tls.grpc.GrpcTransport;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -22,12 +23,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 
 /** One test's database, with the bridges that it starts. The source and the atespace share a name. */
 final class Site implements AutoCloseable {
     private static final AtomicInteger SITES = new AtomicInteger();
 
     final String source = "site" + SITES.incrementAndGet();
+    final Relay relay;
     final String url;
     final Connection connection;
     final SubstrateDatabase substrate;
@@ -36,9 +39,10 @@ final class Site implements AutoCloseable {
     private final Pipeline pipeline;
     private final List<Bridge> bridges = new ArrayList<>();
 
-    Site(Pipeline pipeline) throws SQLException {
+    Site(Pipeline pipeline, TestPostgres server) throws SQLException, IOException {
         this.pipeline = pipeline;
-        url = TestPostgres.shared().newDatabase();
+        relay = new Relay(pipeline.address);
+        url = server.newDatabase();
         connection = DriverManager.getConnection(url);
         substrate = new SubstrateDatabase(connection);
     }
@@ -51,7 +55,7 @@ final class Site implements AutoCloseable {
                 source,
                 null,
                 pipeline.kafka,
-                pipeline.address,
+                relay.address(),
                 GrpcTransport.insecure(),
                 resnapshot);
     }
@@ -74,6 +78,10 @@ final class Site implements AutoCloseable {
 
     ActorName name(String name) {
         return new ActorName(source, name);
+    }
+
+    List<ActorName> names(String stem, int count) {
+        return IntStream.range(0, count).mapToObj(i -> name(stem + i)).toList();
     }
 
     /** A running Actor that may reach this host. */
@@ -123,9 +131,21 @@ final class Site implements AutoCloseable {
         soon().until(() -> sql("SELECT 1 FROM pg_replication_slots WHERE slot_name = '$slot' AND active") == null);
     }
 
+    /** Keeps a copy of the slot as it is now, for {@link #rewindSlot}. */
+    void saveSlot() throws SQLException {
+        sql("SELECT pg_copy_logical_replication_slot('$slot', '$slot_old')");
+    }
+
+    void rewindSlot() throws SQLException {
+        awaitIdleSlot();
+        sql("SELECT pg_drop_replication_slot('$slot')");
+        sql("SELECT pg_copy_logical_replication_slot('$slot_old', '$slot')");
+    }
+
     @Override
     public void close() throws SQLException {
         bridges.forEach(Bridge::close);
+        relay.close();
         connection.close();
     }
 }

@@ -25,6 +25,8 @@ public final class Replication implements AutoCloseable {
     public Replication(Database database) throws SQLException {
         this.database = database;
         sql = database.connectForReplication();
+        // Soon enough to reconnect before gateways go stale, whatever the role's own settings.
+        sql.execute("SET wal_sender_timeout = '20s'; SET statement_timeout = 0; SET lock_timeout = 0");
     }
 
     /** Tells these tables from those of any other cluster, database or schema. Physical replicas share it. */
