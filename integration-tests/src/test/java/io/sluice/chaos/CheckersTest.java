@@ -44,6 +44,12 @@ class CheckersTest {
         }
 
         @Test
+        void aSharedChangeHasTheSameBoundHoweverLongItsFanOutTakes() {
+            passes(checker, share(2, 10, ACTOR), held(1, 1, 30));
+            fails(checker, share(2, 10, ACTOR), held(1, 1, 32));
+        }
+
+        @Test
         void anAdmissionGetsNoneOfTheTimeAllowedForACut() {
             fails(checker, grant(2, 10), new Tunnel(GATEWAY, ACTOR, 1, 30_100, 30_200, 30_300, NEVER));
         }
@@ -116,6 +122,12 @@ class CheckersTest {
         }
 
         @Test
+        void anActorThatAFanOutMissedIsFound() {
+            assertThat(audit(ACTOR, 2, 2, share(2, 1, ACTOR))).isEmpty();
+            assertThat(audit(ACTOR, 2, 1, share(2, 1, ACTOR))).hasSize(1);
+        }
+
+        @Test
         void aLaterEntryDoesNotHideALostOne() {
             Event[] entries = {new Entry("ledger", 0, 1), new Entry("ledger", 1, 2)};
             assertThat(audit("ledger", 0b11, 0b11, entries)).isEmpty();
@@ -146,6 +158,13 @@ class CheckersTest {
             passes(checker, grant(2, 9), cut(1, 10));
             fails(checker, grant(2, 11), cut(1, 10));
             fails(checker, grant(2, 1), cut(2, 10));
+        }
+
+        @Test
+        void aSharedChangeIsACauseOnceAndOnlyInItsAtespace() {
+            passes(checker, share(2, 9, ACTOR), cut(1, 10));
+            fails(checker, share(2, 1, ACTOR), cut(2, 10));
+            fails(checker, share(2, 9, "another"), cut(1, 10));
         }
 
         @Test
@@ -193,6 +212,7 @@ class CheckersTest {
         assertThat(new Summary(history(fault(SIGSTOP, EDGE, 1, 2))).shortfalls())
                 .anyMatch(line -> line.contains("download"))
                 .anyMatch(line -> line.contains("revocations"))
+                .anyMatch(line -> line.contains("shared document"))
                 .anyMatch(line -> line.contains("staleness cuts"));
     }
 
@@ -217,6 +237,10 @@ class CheckersTest {
 
     private static Write suspend(int version, long at) {
         return new Write(ACTOR, version, false, at * 1000, at * 1000);
+    }
+
+    private static Event share(int version, long at, String actor) {
+        return new Event.SharedWrite(List.of(actor), version, true, at * 1000, at * 1000);
     }
 
     private static Tunnel held(int version, long from, long until) {

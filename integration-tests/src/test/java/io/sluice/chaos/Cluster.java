@@ -3,6 +3,7 @@ package io.sluice.chaos;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.net.HostAndPort;
+import io.sluice.api.name.LogPosition;
 import io.sluice.chaos.Node.Tier;
 import io.sluice.cli.role.Lifetime;
 import io.sluice.embedded.EmbeddedRegistry;
@@ -10,6 +11,7 @@ import io.sluice.harness.Deployment;
 import io.sluice.harness.Deployment.Role;
 import io.sluice.harness.Program;
 import io.sluice.topics.KafkaSettings;
+import io.sluice.topics.TopicAdmin;
 import io.sluice.topics.Topics;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import org.awaitility.core.ConditionTimeoutException;
 
 /** The processes under test, and the means to hurt them. Faults on different nodes may come from different threads. */
@@ -84,6 +87,15 @@ final class Cluster {
 
     Role role(Node node) {
         return roles.get(node);
+    }
+
+    List<LogPosition> logEnds() {
+        try (TopicAdmin topics = new TopicAdmin(kafka)) {
+            List<Long> ends = topics.logEnds();
+            return IntStream.range(0, ends.size())
+                    .mapToObj(partition -> new LogPosition(partition, ends.get(partition)))
+                    .toList();
+        }
     }
 
     /** Starts a fault, and returns what heals it. */

@@ -1,5 +1,8 @@
 package io.sluice.chaos;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 /** Something that happened in a run. Times are milliseconds since the run began, on the one clock of the harness. */
 sealed interface Event {
     /** The time of something that did not happen. It is later than any other. */
@@ -17,6 +20,19 @@ sealed interface Event {
      * @param grants false if it suspends the Actor
      */
     record Write(String actor, int version, boolean grants, long sent, long acknowledged) implements Event {}
+
+    /**
+     * A producer set out to publish a new version of the one document that some Actors have, which their atespace shares.
+     *
+     * @param grants false if it deletes the document
+     */
+    record SharedWrite(List<String> actors, int version, boolean grants, long sent, long acknowledged)
+            implements Event {
+        /** Each Actor is held to the same promises as if the document were its own. */
+        Stream<Write> forEachActor() {
+            return actors.stream().map(actor -> new Write(actor, version, grants, sent, acknowledged));
+        }
+    }
 
     /** A document that sets one bit of a ledger Actor's number, and that nothing later restates, was acknowledged. */
     record Entry(String actor, int bit, long acknowledged) implements Event {}

@@ -20,7 +20,7 @@ final class NoLostMutation implements Checker {
     @Override
     public List<String> violations(History history) {
         Map<String, Integer> expected = new TreeMap<>();
-        history.all(Write.class).stream()
+        history.writes()
                 .sorted(comparingInt(Write::version))
                 .forEach(write -> expected.put(write.actor(), write.grants() ? write.version() : Event.NO_POLICY));
         history.all(Entry.class).forEach(entry -> expected.merge(entry.actor(), 1 << entry.bit(), (a, b) -> a | b));

@@ -58,8 +58,9 @@ final class Run {
 
     private void follow(List<List<Step>> plan) throws Exception {
         Producer first = new Producer(history, cluster.deployment().publisher(), false);
-        for (Change change : source.createActors()) {
-            acknowledged.addAll(first.publish(change, change.mutation()));
+        acknowledged.addAll(first.publish(source.background()));
+        for (Change change : source.firstVersions()) {
+            acknowledged.addAll(first.publish(change, change.batch()));
         }
         cluster.awaitCalm();
         Workers clients = lifetime.own(new Workers());
@@ -83,7 +84,9 @@ final class Run {
         producers.finish();
         cluster.awaitCalm();
         clients.finish();
-        new Audit(history, cluster, originPort, source.actors()).run(List.copyOf(acknowledged));
+        // Calm proves that every fan-out is in the log. No producer was told where.
+        acknowledged.addAll(cluster.logEnds());
+        new Audit(history, cluster, originPort, source.audited()).run(List.copyOf(acknowledged));
         cluster.requireAllAlive();
     }
 

@@ -2,11 +2,13 @@ package io.sluice.chaos;
 
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import io.sluice.chaos.Event.Calm;
 import io.sluice.chaos.Event.Entry;
 import io.sluice.chaos.Event.Injection;
 import io.sluice.chaos.Event.Refusal;
+import io.sluice.chaos.Event.SharedWrite;
 import io.sluice.chaos.Event.Tunnel;
 import io.sluice.chaos.Event.Write;
 import io.sluice.chaos.NoCutWithoutCause.Cause;
@@ -16,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.LongStream;
@@ -23,6 +26,7 @@ import java.util.stream.LongStream;
 /** What a run did, and whether that was enough for its passing to mean anything. */
 final class Summary {
     private static final int FAULTS_PER_STALENESS_CUT = 25;
+    private static final int FAULTS_PER_SHARED_CUT = 4;
 
     private final History history;
     private final List<Injection> injections;
@@ -46,6 +50,7 @@ final class Summary {
         List<String> shortfalls = new ArrayList<>();
         require(shortfalls, "tunnels that carried a download", downloads, 2L * faults);
         require(shortfalls, "revocations", causes.getOrDefault(Cause.NEW_GENERATION, 0L), faults);
+        require(shortfalls, "cuts by a shared document", sharedCuts(), 1 + faults / FAULTS_PER_SHARED_CUT);
         require(shortfalls, "ledger entries", history.all(Entry.class).size(), faults / 2);
         require(
                 shortfalls,
@@ -60,7 +65,7 @@ final class Summary {
                 Locale.ROOT,
                 """
                 Faults: %d, by kind %s, by tier %s
-                Acknowledged: %d versions and %d ledger entries
+                Acknowledged: %d versions, %d shared versions and %d ledger entries
                 Tunnels: %d, cuts by cause %s
                 Refusals by status (0 is no answer): %s
                 Longest propagation pause, from acknowledgement to cut, outside planned outages: %.1f s
@@ -70,6 +75,7 @@ final class Summary {
                 count(injections, it -> it.fault().kind()),
                 count(injections, it -> it.fault().target().tier()),
                 history.all(Write.class).size(),
+                history.all(SharedWrite.class).size(),
                 history.all(Entry.class).size(),
                 tunnels.size(),
                 count(cuts, Cut::cause),
@@ -77,6 +83,16 @@ final class Summary {
                 longestPauseMillis() / 1e3,
                 longestRecoveryMillis() / 1e3,
                 100 * excusableShare());
+    }
+
+    private long sharedCuts() {
+        Set<String> sharing = history.all(SharedWrite.class).stream()
+                .flatMap(write -> write.actors().stream())
+                .collect(toSet());
+        return cuts.stream()
+                .filter(cut -> cut.cause() == Cause.NEW_GENERATION
+                        && sharing.contains(cut.tunnel().actor()))
+                .count();
     }
 
     private long longestPauseMillis() {

@@ -12,7 +12,7 @@ final class Versions {
     private final Map<String, List<Write>> writes;
 
     Versions(History history) {
-        writes = history.all(Write.class).stream().collect(groupingBy(Write::actor));
+        writes = history.writes().collect(groupingBy(Write::actor));
     }
 
     Stream<Write> above(String actor, int version) {
