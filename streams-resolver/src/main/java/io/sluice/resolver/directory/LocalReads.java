@@ -78,7 +78,7 @@ record LocalReads(int partition, PartitionStatus status, StoreReader store) {
         long asked = request.getMinSharedPosition();
         awaitCommitted(1);
         Patience patience = new Patience();
-        while (store.progress(atespace).getSharedPosition() < asked) {
+        while (sharedPosition(request) < asked) {
             patience.check("partition " + partition + " to get that shared mutation");
             status.awaitCommitted(status.committedPosition() + 1, Patience.SLICE);
         }
@@ -93,6 +93,12 @@ record LocalReads(int partition, PartitionStatus status, StoreReader store) {
                 .setFanOutPending(FanOut.isPending(progress, asked == 0 ? Long.MAX_VALUE : asked))
                 .addPositions(Math.max(committed, progress.getPosition()))
                 .build();
+    }
+
+    private long sharedPosition(DescribeAtespaceRequest request) {
+        AtespaceProgress progress = store.progress(request.getAtespace());
+        String topic = request.getSharedTopicId();
+        return topic.isEmpty() || topic.equals(progress.getSharedTopicId()) ? progress.getSharedPosition() : 0;
     }
 
     private long countRunning(String atespace) throws InterruptedException {
