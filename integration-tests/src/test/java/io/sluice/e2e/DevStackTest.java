@@ -165,6 +165,49 @@ class DevStackTest {
     }
 
     @Test
+    void aSharedDocumentReachesItsAtespaceAndOnlyARealChangeCuts() throws Exception {
+        ActorClient client = runningActor("team/member");
+        sluice("actor", "create", "team/asleep").succeeded();
+        Download first = new Download(client.get(origin(), true, "/stream"));
+        String[] set = {"policy", "set", "--atespace", "team", "-f", policy("shared.test")};
+
+        assertThat(sluice(set).succeeded()).contains("affects 1 running Actor of", "of atespace team set");
+        assertThat(sluice("get", "team/member").succeeded())
+                .contains("default (version 1)", "default (version 1, shared by atespace team)", "shared.test")
+                .doesNotContain("Pending");
+        assertThat(first.cutAtNanos()).succeedsWithin(Duration.ofSeconds(30));
+        assertThat(sluice("policy", "get", "--atespace", "team").succeeded()).contains("shared.test");
+
+        JsonNode before = get("team/member");
+        assertThat(sluice(set).succeeded())
+                .isEqualToIgnoringNewLines("shared policy default of atespace team unchanged");
+        assertThat(get("team/member")).isEqualTo(before);
+
+        // The second command plans from the first one's change, although that did not wait.
+        sluice("policy", "delete", "--atespace", "team", "--no-wait").succeeded();
+        assertThat(sluice("policy", "delete", "--atespace", "team").succeeded()).contains("unchanged");
+        assertThat(sluice("get", "team/member").succeeded()).doesNotContain("shared");
+        sluice("policy", "delete", "--atespace", "team", "--name", "typo").failed(1, "no shared policy document");
+        sluice("policy", "delete", "team/member", "--atespace", "team").failed(2, "not both");
+        sluice("policy", "get").failed(2, "--atespace");
+    }
+
+    @Test
+    void anUnreadableSharedRecordDeniesItsAtespaceUntilACommandMendsIt() throws Exception {
+        ActorClient client = runningActor("muddle/member");
+        Download download = new Download(client.get(origin(), true, "/stream"));
+        sendUnreadable(Topics.DEFAULT.policyMutations(), "muddle", "Not An Atespace", "", "-");
+        assertThat(download.cutAtNanos()).succeedsWithin(Duration.ofSeconds(30));
+
+        assertThat(sluice("get", "muddle/member").succeeded()).contains("shared documents are spoiled");
+        dev.awaitUntil(
+                () -> sluice("policy", "get", "--atespace", "muddle").err().contains("set or delete any"));
+        sluice("policy", "delete", "--atespace", "muddle").succeeded();
+
+        assertGreeted(client);
+    }
+
+    @Test
     void anHttpsRuleIsInterceptedUnderARootOfItsOwnAndAudited() throws Exception {
         ActorClient trustingTheStack = runningActor("test/intercepted");
         Path https = Files.writeString(
@@ -234,6 +277,14 @@ class DevStackTest {
         assertThat(sluice("list", "bulk").succeeded().lines().filter(line -> line.contains("bulk/a")))
                 .hasSize(499);
         sluice("get", "bulk/a7").failed(1, "no Actor bulk/a7");
+
+        sluice("policy", "set", "--atespace", "bulk", "-f", policy("bulk.test")).failed(2, "499 running", "--yes");
+        assertThat(sluice("policy", "set", "--atespace", "bulk", "-f", policy("bulk.test"), "--yes")
+                        .succeeded())
+                .contains("affects 499 running Actors", "of atespace bulk set");
+        assertThat(new ObjectMapper().readTree(sluice("list", "bulk", "--json").succeeded()))
+                .hasSize(499)
+                .allMatch(actor -> !actor.path("generation").asText().isEmpty());
     }
 
     @Test
@@ -285,12 +336,7 @@ class DevStackTest {
     void rejectedNamesABadRecordAndTheCommandsThatMendIt() throws Exception {
         ActorClient client = runningActor("test/spoiled");
         Download download = new Download(client.get(origin(), true, "/stream"));
-        Map<String, Object> config =
-                Map.of("bootstrap.servers", folder.endpoint("kafka").toString());
-        try (var producer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
-            producer.send(new ProducerRecord<>(Topics.DEFAULT.actorMutations(), "test/spoiled", "not Avro"))
-                    .get();
-        }
+        sendUnreadable(Topics.DEFAULT.actorMutations(), "test/spoiled");
         assertThat(download.cutAtNanos()).succeedsWithin(Duration.ofSeconds(30));
 
         String setPolicy = "sluice policy set test/spoiled --name default -f FILE";
@@ -418,6 +464,16 @@ class DevStackTest {
         List<String> all = new ArrayList<>(List.of(arguments));
         all.add("--dir=" + folder.root());
         return Outcome.of(all);
+    }
+
+    private static void sendUnreadable(String topic, String... keys) throws Exception {
+        Map<String, Object> config =
+                Map.of("bootstrap.servers", folder.endpoint("kafka").toString());
+        try (var producer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
+            for (String key : keys) {
+                producer.send(new ProducerRecord<>(topic, key, "not Avro")).get();
+            }
+        }
     }
 
     private static JsonNode get(String actor) throws IOException {

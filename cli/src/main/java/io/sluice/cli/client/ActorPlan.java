@@ -1,9 +1,8 @@
 package io.sluice.cli.client;
 
-import com.google.protobuf.CodedOutputStream;
-import com.google.protobuf.Timestamp;
-import io.sluice.api.InvalidInputException;
-import io.sluice.api.Limits;
+import static io.sluice.cli.client.Times.after;
+import static io.sluice.cli.client.Times.instant;
+
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.ActorName;
 import io.sluice.api.name.Uid;
@@ -17,17 +16,11 @@ import io.sluice.events.Mutation;
 import io.sluice.events.Provenance;
 import io.sluice.events.Worker;
 import io.sluice.proto.directory.ActorDescription;
-import io.sluice.proto.directory.DocumentDescription;
 import io.sluice.proto.directory.LifecycleDescription;
-import io.sluice.proto.substrate.EgressRule;
-import io.sluice.proto.v1.EffectiveEgressPolicy;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -40,14 +33,9 @@ import org.jspecify.annotations.Nullable;
  * part that a rejected record spoiled is never as intended: only a higher version mends it.
  */
 final class ActorPlan {
-    /** No less than the resolver stores beside a document's rules: its name, UID, times and version. */
-    private static final int MAX_DOCUMENT_OVERHEAD = 256;
-
     private final ActorName name;
     private final Set<String> deadUids;
-    private final Map<String, DocumentChange> documents = new HashMap<>();
-    private final Set<String> spoiledDocuments;
-    private final Set<String> intendedDocuments = new HashSet<>();
+    private final DocumentPlan documents;
     private boolean intendedLifecycle;
     private final Instant doubtTime;
     private @Nullable Uid uid;
@@ -64,7 +52,7 @@ final class ActorPlan {
     ActorPlan(ActorName name, ActorDescription present) {
         this.name = name;
         deadUids = new HashSet<>(present.getDeadUidsList());
-        spoiledDocuments = new HashSet<>(present.getRejection().getSpoiledDocumentsList());
+        documents = new DocumentPlan(name.toString(), present.getDocumentsList(), present.getRejection());
         doubtTime = instant(present.getDoubtTime());
         uid = present.getUid().isEmpty() ? null : new Uid(present.getUid());
         createdAt = instant(present.getCreateTime());
@@ -78,7 +66,6 @@ final class ActorPlan {
                 && !lifecycle.getWorkerAddress().isEmpty()) {
             worker = new Worker(lifecycle.getWorkerAddress(), lifecycle.getWorkerSpiffeId());
         }
-        present.getDocumentsList().forEach(document -> documents.put(document.getName(), change(document)));
     }
 
     /** The mutation that makes {@code intent} true, or null if it is true already. */
@@ -101,8 +88,6 @@ final class ActorPlan {
             }
         }
         intendedLifecycle |= wanted != null;
-        intendedDocuments.addAll(intent.put().keySet());
-        intendedDocuments.addAll(intent.delete());
         Lifecycle lifecycle = wanted == null ? null : enter(wanted, workerAt(intent.worker()));
         return mutation(live, lifecycle, changeDocuments(intent, now), provenance);
     }
@@ -126,9 +111,8 @@ final class ActorPlan {
         if (lifecycle == null && changes.isEmpty()) {
             return null;
         }
-        // This plan has seen the unreadable record, so it is the later one even if this machine's clock is behind.
-        Provenance made = new Provenance(provenance.source(), provenance.author(), after(doubtTime, provenance.time()));
-        return new Mutation(new ActorIdentity(name, live), createdAt, lifecycle, changes, made);
+        return new Mutation(
+                new ActorIdentity(name, live), createdAt, lifecycle, changes, Times.madeAfter(doubtTime, provenance));
     }
 
     /** Whether what the intents asked for is so in {@code present}. Another writer's change may have won instead. */
@@ -139,13 +123,7 @@ final class ActorPlan {
         }
         return liveUid() == null
                 || ((!intendedLifecycle || (state == actual.state && Objects.equals(worker, actual.worker)))
-                        && intendedDocuments.stream()
-                                .allMatch(document -> Objects.equals(rulesOf(document), actual.rulesOf(document))));
-    }
-
-    private @Nullable List<EgressRule> rulesOf(String document) {
-        DocumentChange present = documents.get(document);
-        return present == null || present.deleted() ? null : present.rules();
+                        && documents.holdsIn(actual.documents));
     }
 
     private @Nullable Uid liveUid() {
@@ -177,7 +155,6 @@ final class ActorPlan {
         state = null;
         worker = null;
         documents.clear();
-        spoiledDocuments.clear();
         return fresh;
     }
 
@@ -207,84 +184,15 @@ final class ActorPlan {
     }
 
     private List<DocumentChange> changeDocuments(Intent intent, Instant now) {
-        List<DocumentChange> changes = new ArrayList<>();
         for (String document : intent.delete()) {
-            DocumentChange present = documents.get(document);
-            boolean spoiled = spoiledDocuments.remove(document);
-            if (spoiled || (present != null && !present.deleted())) {
-                changes.add(revise(document, true, List.of(), now));
-            } else if (present == null && intent.presence() == Presence.MUST_EXIST) {
+            if (intent.presence() == Presence.MUST_EXIST && !documents.knows(document)) {
                 throw Directory.noSuchDocument(name, document);
             }
         }
-        intent.put().forEach((document, rules) -> {
-            DocumentChange present = documents.get(document);
-            boolean spoiled = spoiledDocuments.remove(document);
-            if (spoiled
-                    || present == null
-                    || present.deleted()
-                    || !present.rules().equals(rules)) {
-                changes.add(revise(document, false, rules, now));
-            }
-        });
-        if (!intent.put().isEmpty()) {
-            requireFit();
-        }
-        return changes;
-    }
-
-    private DocumentChange revise(String document, boolean deleted, List<EgressRule> rules, Instant now) {
-        DocumentChange present = documents.get(document);
-        DocumentChange next;
-        if (present == null || present.deleted()) {
-            Instant created = present == null ? now : after(present.createdAt(), now);
-            next = new DocumentChange(document, Uid.random(), created, 1, deleted, rules);
-        } else {
-            next = new DocumentChange(
-                    document, present.uid(), present.createdAt(), present.version() + 1, deleted, rules);
-        }
-        documents.put(document, next);
-        return next;
-    }
-
-    /** The resolver would reject this too, but only by leaving the Actor with no access at all. */
-    private void requireFit() {
-        long bytes = 0;
-        for (DocumentChange document : documents.values()) {
-            bytes += MAX_DOCUMENT_OVERHEAD;
-            for (EgressRule rule : document.rules()) {
-                bytes += CodedOutputStream.computeMessageSize(EffectiveEgressPolicy.RULES_FIELD_NUMBER, rule);
-            }
-        }
-        if (bytes > Limits.MAX_DOCUMENT_BYTES) {
-            throw new InvalidInputException(
-                    "",
-                    "the documents of " + name + " would take " + bytes + " bytes together, and the limit is "
-                            + Limits.MAX_DOCUMENT_BYTES);
-        }
+        return documents.change(intent.put(), intent.delete(), now);
     }
 
     private static CommandException refusal(Intent intent, String reason) {
         return CommandException.no(intent.place().isEmpty() ? reason : intent.place() + ": " + reason);
-    }
-
-    /** The later-created namesake wins, and the predecessor may have come from a machine whose clock is ahead. */
-    private static Instant after(Instant predecessor, Instant now) {
-        Instant earliest = predecessor.plusMillis(1);
-        return now.isAfter(earliest) ? now : earliest;
-    }
-
-    private static DocumentChange change(DocumentDescription document) {
-        return new DocumentChange(
-                document.getName(),
-                new Uid(document.getUid()),
-                instant(document.getCreateTime()),
-                document.getVersion(),
-                document.getDeleted(),
-                document.getRulesList());
-    }
-
-    private static Instant instant(Timestamp time) {
-        return Instant.ofEpochSecond(time.getSeconds(), time.getNanos());
     }
 }

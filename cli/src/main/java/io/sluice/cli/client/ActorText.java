@@ -48,16 +48,24 @@ final class ActorText {
         rows.add(List.of(
                 "Updated", Timestamps.toString(actor.getUpdateTime()) + author + " through " + actor.getSource()));
         rows.add(List.of("Position", actor.getPartition() + ":" + actor.getPosition()));
-        addList(
-                rows,
-                "Documents",
-                documents(actor).map(document -> document.getName() + " (version " + document.getVersion() + ")"));
+        Stream<String> shared = actor.getSharedDocumentsList().stream()
+                .map(document -> versioned(document, ", shared by atespace " + actor.getAtespace()));
+        addList(rows, "Documents", Stream.concat(documents(actor).map(document -> versioned(document, "")), shared));
+        if (!actor.getDenial().isEmpty()) {
+            rows.add(List.of("Denied", actor.getDenial()));
+        }
         if (actor.hasRejection()) {
             rows.add(List.of("Rejected", rejection(actor.getRejection())));
         }
         rows.add(List.of(
                 "Generation", actor.getGeneration().isEmpty() ? "none, so it has no access" : actor.getGeneration()));
-        addList(rows, "In force", actor.getEffectiveRulesList().stream().map(Rules::describe));
+        if (actor.getSharedPending()) {
+            rows.add(List.of("Pending", "a change of shared documents is on its way, and brings the rules below"));
+        }
+        addList(
+                rows,
+                actor.getSharedPending() ? "Next" : "In force",
+                actor.getEffectiveRulesList().stream().map(Rules::describe));
         return columns(rows);
     }
 
@@ -95,6 +103,12 @@ final class ActorText {
                 + (spoiled.isEmpty() ? "" : "; set " + String.join(" and ", spoiled) + " again"));
     }
 
+    /** The same for an atespace, which has no state to set. */
+    static String sharedRejection(RejectionDescription rejection) {
+        return rejection(rejection.toBuilder().clearLifecycleSpoiled().build())
+                + (rejection.getSpoiledDocumentsCount() == 0 ? "; set or delete any shared policy" : "");
+    }
+
     /** An Actor's unresolved rejection, and the commands that mend it. */
     static String repair(ActorDescription actor) {
         ActorName name = Directory.nameOf(actor);
@@ -129,6 +143,10 @@ final class ActorText {
 
     private static String block(BlockDescription block) {
         return Timestamps.toString(block.getLogTime()) + by(block.getAuthor());
+    }
+
+    private static String versioned(DocumentDescription document, String note) {
+        return document.getName() + " (version " + document.getVersion() + note + ")";
     }
 
     private static String by(String author) {

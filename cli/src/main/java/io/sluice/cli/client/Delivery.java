@@ -135,9 +135,22 @@ final class Delivery {
         return System.getProperty("user.name", "");
     }
 
+    static Provenance madeNow() {
+        return new Provenance(SOURCE, author(), Instant.now());
+    }
+
+    static CommandException unconfirmed(boolean published, String why) {
+        return CommandException.unreachable((published ? "the change is published" : "nothing needed changing")
+                + ", but no edge confirmed within --timeout that it is in force: " + why);
+    }
+
+    static CommandException superseded(String subject) {
+        return CommandException.no("another change to " + subject + " came at the same time, and is the one in force");
+    }
+
     private static List<Mutation> plan(
             List<Intent> intents, Map<ActorName, DescribeActorResponse> before, Map<ActorName, ActorPlan> plans) {
-        Provenance provenance = new Provenance(SOURCE, author(), Instant.now());
+        Provenance provenance = madeNow();
         List<Mutation> mutations = new ArrayList<>();
         for (Intent intent : intents) {
             try {
@@ -156,14 +169,13 @@ final class Delivery {
     }
 
     /** Uses no transaction, because a long one would hide other people's revocations until it ended. */
-    private <T> List<LogPosition> publish(
-            List<T> changes, BiFunction<Publisher, T, CompletableFuture<LogPosition>> send) {
-        List<LogPosition> positions = new ArrayList<>(changes.size());
+    <T, P> List<P> publish(List<T> changes, BiFunction<Publisher, T, CompletableFuture<P>> send) {
+        List<P> positions = new ArrayList<>(changes.size());
         try (Publisher publisher = Publisher.open(kafka)) {
             for (List<T> batch : Lists.partition(changes, BATCH)) {
-                List<CompletableFuture<LogPosition>> sent = new ArrayList<>(batch.size());
+                List<CompletableFuture<P>> sent = new ArrayList<>(batch.size());
                 for (T change : batch) {
-                    CompletableFuture<LogPosition> position = send.apply(publisher, change);
+                    CompletableFuture<P> position = send.apply(publisher, change);
                     sent.add(position);
                     // A send can block for a long time before it fails, and so would each one after it.
                     if (position.isCompletedExceptionally()) {
@@ -184,14 +196,12 @@ final class Delivery {
         return positions;
     }
 
-    private void awaitEdge(List<LogPosition> positions, boolean published) {
+    void awaitEdge(List<LogPosition> positions, boolean published) {
         try (EdgeReader edge = EdgeReader.connect(edges, transport)) {
             for (List<LogPosition> batch : Lists.partition(positions, BATCH)) {
                 if (!edge.awaitPositions(furthest(batch).values(), timeout)) {
-                    String outcome = published ? "the change is published" : "nothing needed changing";
-                    String why = requireNonNullElse(edge.lastFailure(), "the resolver or the edge is behind");
-                    throw CommandException.unreachable(
-                            outcome + ", but no edge confirmed within --timeout that it is in force: " + why);
+                    throw unconfirmed(
+                            published, requireNonNullElse(edge.lastFailure(), "the resolver or the edge is behind"));
                 }
             }
         }
@@ -221,8 +231,7 @@ final class Delivery {
             throw CommandException.no("the resolver rejected the change to " + some(rejected));
         }
         if (!superseded.isEmpty()) {
-            throw CommandException.no(
-                    "another change to " + some(superseded) + " came at the same time, and is the one in force");
+            throw superseded(some(superseded));
         }
     }
 

@@ -16,8 +16,10 @@ import io.sluice.cli.CommandException;
 import io.sluice.events.ActorState;
 import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.directory.ActorDirectoryGrpc;
+import io.sluice.proto.directory.AtespaceDescription;
 import io.sluice.proto.directory.DescribeActorRequest;
 import io.sluice.proto.directory.DescribeActorResponse;
+import io.sluice.proto.directory.DescribeAtespaceRequest;
 import io.sluice.proto.directory.ListActorsRequest;
 import io.sluice.tls.grpc.GrpcTransport;
 import java.time.Duration;
@@ -104,6 +106,26 @@ final class Directory implements AutoCloseable {
         return described;
     }
 
+    AtespaceDescription describe(String atespace) {
+        return describe(
+                DescribeAtespaceRequest.newBuilder().setAtespace(atespace).build());
+    }
+
+    /** Has the resolver read every Actor of the atespace. */
+    long countRunning(String atespace) {
+        return describe(DescribeAtespaceRequest.newBuilder()
+                        .setAtespace(atespace)
+                        .setCountRunning(true)
+                        .build())
+                .getRunningActors();
+    }
+
+    AtespaceDescription describe(DescribeAtespaceRequest request) {
+        return await(ActorDirectoryGrpc.newFutureStub(channel)
+                .withDeadline(deadline())
+                .describeAtespace(request));
+    }
+
     /** Sorted by name. Returns only once all have arrived, so that part of a list never passes for the whole. */
     List<ActorDescription> list(ListActorsRequest request) {
         try {
@@ -136,7 +158,7 @@ final class Directory implements AutoCloseable {
         return Deadline.after(timeout.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    private DescribeActorResponse await(Future<DescribeActorResponse> response) {
+    private <R> R await(Future<R> response) {
         try {
             return requireNonNull(Futures.getUnchecked(response));
         } catch (UncheckedExecutionException e) {

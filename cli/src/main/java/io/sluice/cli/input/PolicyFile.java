@@ -33,7 +33,8 @@ public final class PolicyFile {
         EgressPolicy.Builder policy = EgressPolicy.newBuilder();
         Messages.merge(document, policy);
         try {
-            requireAgreement("metadata.atespace", policy.getMetadata().getAtespace(), "the Actor is in", atespace);
+            requireAgreement(
+                    "metadata.atespace", policy.getMetadata().getAtespace(), "the document to set is in", atespace);
             requireAgreement("metadata.name", policy.getMetadata().getName(), "the document to set is", name);
             Rules.validate(policy.getRulesList());
             List<EgressRule> rules = Rules.withDefaults(policy.getRulesList());

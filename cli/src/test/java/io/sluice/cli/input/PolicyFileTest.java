@@ -137,7 +137,7 @@ class PolicyFileTest {
             `http: {`       | `http: {<<: 1, `             | 2: rules[0].http."<<": must be a mapping to merge
             `http: {`       | `http: {[a]: 1, `            | 2: rules[0].http: has a key that is not plain text
             3142]           | 3142            | 2: rules[0].http.ports.numbers[2]: is not valid YAML or JSON
-            rules:          | `metadata: {atespace: blog}\\nrules:` | 1: metadata.atespace: is "blog", but the Actor is in "shop"
+            rules:          | `metadata: {atespace: blog}\\nrules:` | 1: metadata.atespace: is "blog", but the document to set is in "shop"
             rules:          | `metadata: {name: extra}\\nrules:`    | 1: metadata.name: is "extra", but the document to set is "default"
             rules:          | `metadata: {createTime: 2027}\\nrules:` | 1: metadata.createTime: "2027" is not a time
             rules:          | `rules: []\\n---\\nrules:`            | 3: starts a second document
