@@ -10,7 +10,7 @@ import java.util.function.Function;
  * One history of a whole deployment, on one thread and decided by one seed: a spell of changes, traffic and faults, then
  * calm, then a last look at every Actor.
  *
- * <p>The merge, the edge's streams and the client are the real ones. Kafka, the stores and the network are models.
+ * <p>The merge, the fan-out, the edge's streams and the client are the real ones. Kafka, the stores and the network are models.
  */
 final class Cluster {
     private static final long TURMOIL_ENDS_MILLIS = Clock.START_MILLIS + 12_000;

@@ -12,6 +12,9 @@ final class Faults {
         PAUSE_RESOLVER,
         HOLD_TRANSACTION,
         CRASH_RESOLVER,
+        CRASH_DURING_FAN_OUT,
+        WITHHOLD_FAN_OUT,
+        REWIND_COPIER,
         COMPACT,
         LAG_EDGE,
         PAUSE_EDGE,
@@ -58,6 +61,12 @@ final class Faults {
             case PAUSE_RESOLVER -> resolver.node.pauseUntil(until);
             case HOLD_TRANSACTION -> resolver.holdTransactionUntil(until);
             case CRASH_RESOLVER -> resolver.crashUntil(until);
+            case CRASH_DURING_FAN_OUT -> {
+                cluster.producers.changeShared();
+                cluster.world.at(cluster.inTurmoil(dice.below(40)), () -> resolver.crashUntil(until));
+            }
+            case WITHHOLD_FAN_OUT -> resolver.withholdFanOutUntil(until);
+            case REWIND_COPIER -> dice.pick(resolver.copiers).rewind();
             case COMPACT -> compact(partition);
             case LAG_EDGE -> edge.lagUntil(partition, until);
             case PAUSE_EDGE -> edge.node().pauseUntil(until);

@@ -11,4 +11,10 @@ sealed interface LogRecord {
     record Garbage(ActorName actor) implements LogRecord {}
 
     record Decoded(Mutation mutation) implements LogRecord {}
+
+    record Copy(SharedRecord original) implements LogRecord {}
+
+    record Refresh(ActorName actor) implements LogRecord {}
+
+    record NextSlice(long cause) implements LogRecord {}
 }

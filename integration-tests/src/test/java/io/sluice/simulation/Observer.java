@@ -12,6 +12,11 @@ interface Observer {
 
     default void logged(int partition, long position, LogRecord record) {}
 
+    default void shared(SharedRecord record) {}
+
+    /** The resolver has committed this write to the effective topic. */
+    default void wrote(int partition, EffectivePartition.Entry entry) {}
+
     /** The resolver has committed everything up to {@code position}, and this is what it has published. */
     default void committed(int partition, long position, Map<ActorName, EffectiveRecord> published) {}
 

@@ -49,6 +49,22 @@ class PromisesTest {
     }
 
     @Test
+    void stalenessCoversUnfinishedFanOut() {
+        assertCatches(BoundedStaleness::new, Sabotage.IGNORE_FAN_OUT, "BoundedStaleness: .* its generation ended");
+        assertCatches(MarksCoverFanOut::new, Sabotage.IGNORE_FAN_OUT, "MarksCoverFanOut: .*");
+    }
+
+    @Test
+    void aSharedChangeGivesAnActorAtMostOneGeneration() {
+        assertCatches(cluster -> new OneGenerationPerChange(), Sabotage.REAPPLY_COPIES, "OneGenerationPerChange: .*");
+    }
+
+    @Test
+    void aFanOutSurvivesACrashHalfway() {
+        assertCatches(MarksCoverFanOut::new, Sabotage.FORGET_FAN_OUT, "MarksCoverFanOut: .*");
+    }
+
+    @Test
     void boundedMemory() {
         assertCatches(BoundedMemory::new, Sabotage.LIFT_THE_CACHE_LIMIT, "BoundedMemory: .* caches more than .*");
         assertCatches(BoundedMemory::new, Sabotage.IGNORE_BACK_PRESSURE, "BoundedMemory: .* unread responses.*");

@@ -1,30 +1,29 @@
 package io.sluice.simulation;
 
 import io.sluice.api.name.ActorName;
-import io.sluice.edge.stream.Change;
-import io.sluice.events.Mutation;
 import io.sluice.proto.effective.EffectiveRecord;
-import io.sluice.proto.state.StoredActor;
-import io.sluice.resolver.merge.Arrival;
-import io.sluice.resolver.merge.Merge;
-import io.sluice.resolver.merge.Step;
-import java.util.ArrayList;
+import io.sluice.proto.state.AtespaceProgress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Runs the real {@link Merge} over one partition, in transactions that commit state, output and offset together. */
+/** Runs one partition, in transactions that commit state, output and offset together. */
 final class ResolverTask {
     private static final long HEARTBEAT_MILLIS = 1_000;
 
     final Clock.Node node;
     final EffectivePartition output = new EffectivePartition();
 
+    /** This instance's, and another's. */
+    final List<Copier> copiers;
+
     private final Cluster cluster;
     private final int partition;
     private final List<MutationLog.Entry> input;
     private final Map<ActorName, EffectiveRecord> published = new HashMap<>();
-    private Transaction committed = new Transaction();
+    private Processor processor;
+    private Processor.State committed = Processor.State.empty();
+    private long fansOutFromMillis;
     private boolean busy;
     private long commitsFromMillis;
     private boolean crashPending;
@@ -34,11 +33,14 @@ final class ResolverTask {
         this.partition = partition;
         node = cluster.clock.newNode();
         input = cluster.log.partition(partition);
+        copiers =
+                List.of(new Copier(cluster, node, partition), new Copier(cluster, cluster.clock.newNode(), partition));
+        processor = new Processor(cluster, input, committed);
         node.execute(this::beat);
     }
 
     void wake() {
-        if (!busy && committed.offset < input.size()) {
+        if (!busy && committed.offset() < input.size()) {
             busy = true;
             node.after(cluster.dice.latencyMillis(), this::poll);
         }
@@ -49,23 +51,29 @@ final class ResolverTask {
         commitsFromMillis = Math.max(commitsFromMillis, millis);
     }
 
-    /** Dies between processing and committing. Its successor has no store, and takes over at {@code millis}. */
+    /** Dies between processing and committing. Its successor takes over at {@code millis}. */
     void crashUntil(long millis) {
         crashPending = true;
         holdTransactionUntil(millis);
     }
 
+    /** Goes on resolving, but writes nothing to the log, as the resolvers of an epoch that is being rebuilt do. */
+    void withholdFanOutUntil(long millis) {
+        fansOutFromMillis = Math.max(fansOutFromMillis, millis);
+    }
+
     private void beat() {
+        copiers.get(0).catchUp();
         cluster.log.append(partition, new LogRecord.Heartbeat(cluster.clock.now()));
         node.after(HEARTBEAT_MILLIS, this::beat);
     }
 
     private void poll() {
-        Transaction open = committed.next();
-        open.processTo(Math.min(input.size(), open.offset + cluster.dice.between(1, 8)));
+        Processor.Output open =
+                processor.processTo(Math.min(input.size(), committed.offset() + cluster.dice.between(1, 8)));
         node.at(Math.max(commitsFromMillis, cluster.clock.now() + cluster.dice.below(4)), () -> {
             if (crashPending) {
-                recover(open);
+                recover();
             } else {
                 commit(open);
             }
@@ -74,99 +82,41 @@ final class ResolverTask {
         });
     }
 
-    private void recover(Transaction lost) {
+    /** The successor has the committed store, or has none and replays the log. */
+    private void recover() {
         crashPending = false;
-        Transaction replay = new Transaction();
-        replay.processTo(committed.offset);
-        if (cluster.sabotage == Sabotage.COMMIT_OFFSETS_FIRST) {
-            replay.offset = lost.offset;
+        Processor.State restored = committed;
+        if (cluster.dice.oneIn(2)) {
+            Processor replay = new Processor(cluster, input, Processor.State.empty());
+            replay.processTo(committed.offset());
+            restored = replay.state();
+            cluster.tally.count(Tally.Event.REPLAY);
         }
-        committed = replay;
-        cluster.tally.count(Tally.Event.REPLAY);
+        if (cluster.sabotage == Sabotage.COMMIT_OFFSETS_FIRST) {
+            restored = new Processor.State(restored.table(), processor.state().offset(), restored.heartbeatMillis());
+        } else if (cluster.sabotage == Sabotage.FORGET_FAN_OUT) {
+            restored.table().entries().values().removeIf(AtespaceProgress.class::isInstance);
+        }
+        committed = restored;
+        processor = new Processor(cluster, input, restored);
+        if (processor.isFanningOut()) {
+            cluster.tally.count(Tally.Event.CRASH_DURING_FAN_OUT);
+        }
     }
 
-    private void commit(Transaction open) {
-        committed = open;
-        for (EffectivePartition.Entry entry : open.written) {
+    private void commit(Processor.Output open) {
+        committed = processor.state();
+        for (EffectivePartition.Entry entry : open.effective()) {
+            cluster.tell(observer -> observer.wrote(partition, entry));
             output.append(entry);
             if (entry.change() != null) {
                 published.put(entry.change().actor(), entry.change().record());
             }
         }
-        cluster.tell(observer -> observer.committed(partition, open.offset, published));
+        cluster.tell(observer -> observer.committed(partition, committed.offset(), published));
+        if (cluster.clock.now() >= fansOutFromMillis) {
+            open.log().forEach(record -> cluster.log.append(partition, record));
+        }
         cluster.edges.forEach(edge -> edge.wake(partition));
-    }
-
-    private final class Transaction {
-        final Map<ActorName, StoredActor> store = new HashMap<>();
-        final List<EffectivePartition.Entry> written = new ArrayList<>();
-        int offset;
-        long markMillis;
-
-        Transaction next() {
-            Transaction next = new Transaction();
-            next.store.putAll(store);
-            next.offset = offset;
-            next.markMillis = markMillis;
-            return next;
-        }
-
-        void processTo(int end) {
-            for (; offset < end; offset++) {
-                int before = written.size();
-                process(
-                        input.get(offset).record(),
-                        new Arrival(offset, input.get(offset).logMillis()));
-                if (written.size() == before) {
-                    write(null);
-                }
-            }
-        }
-
-        private void process(LogRecord record, Arrival arrival) {
-            if (record instanceof LogRecord.Heartbeat heartbeat) {
-                markMillis = heartbeat.timeMillis();
-            } else if (record instanceof LogRecord.Garbage garbage) {
-                take(garbage.actor(), Merge.unreadable(stored(garbage.actor()), "garbage", arrival, List.of()));
-            } else if (record instanceof LogRecord.Decoded decoded) {
-                ActorName actor = decoded.mutation().actor().name();
-                for (Mutation mutation : pieces(decoded.mutation())) {
-                    take(actor, Merge.apply(stored(actor), mutation, arrival, List.of()));
-                }
-            }
-        }
-
-        private List<Mutation> pieces(Mutation whole) {
-            if (cluster.sabotage != Sabotage.SPLIT_MUTATIONS
-                    || whole.documents().isEmpty()) {
-                return List.of(whole);
-            }
-            return whole.documents().stream()
-                    .map(one -> new Mutation(
-                            whole.actor(), whole.createdAt(), whole.lifecycle(), List.of(one), whole.provenance()))
-                    .toList();
-        }
-
-        private StoredActor stored(ActorName actor) {
-            return store.getOrDefault(actor, StoredActor.getDefaultInstance());
-        }
-
-        private void take(ActorName actor, Step step) {
-            if (step.changed()) {
-                store.put(actor, step.state());
-            }
-            if (step.publish()) {
-                write(new Change(actor, step.effective()));
-            }
-            if (step.rejection() != null) {
-                cluster.tally.count(Tally.Event.REJECTION);
-            } else if (!step.changed()) {
-                cluster.tally.count(Tally.Event.DUPLICATE_OR_LATE_RECORD);
-            }
-        }
-
-        private void write(Change change) {
-            written.add(new EffectivePartition.Entry(offset + 1, change, markMillis));
-        }
     }
 }

@@ -25,6 +25,12 @@ enum Sabotage {
     IGNORE_BACK_PRESSURE,
     /** A resolver's offsets survive a crash that its state and output do not. */
     COMMIT_OFFSETS_FIRST,
+    /** A resolver takes every copy of a shared mutation for a new one. */
+    REAPPLY_COPIES,
+    /** A resolver's marks follow its heartbeats, whatever fan-out is unfinished. */
+    IGNORE_FAN_OUT,
+    /** How far a fan-out has got does not survive a crash. */
+    FORGET_FAN_OUT,
     /** An edge resumes from its store although tombstones that it had not read are gone. */
     MISS_TOMBSTONES
 }

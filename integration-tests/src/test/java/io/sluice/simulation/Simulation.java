@@ -18,6 +18,8 @@ record Simulation(Sabotage sabotage, List<Function<Cluster, Observer>> checkers)
                     BoundedStaleness::new,
                     BoundedMemory::new,
                     NothingLost::new,
+                    cluster -> new OneGenerationPerChange(),
+                    MarksCoverFanOut::new,
                     Convergence::new));
 
     private static final int TRACE_LINES = 40;

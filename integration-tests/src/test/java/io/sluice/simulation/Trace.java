@@ -3,6 +3,8 @@ package io.sluice.simulation;
 import io.sluice.events.DocumentChange;
 import io.sluice.events.Lifecycle;
 import io.sluice.events.Mutation;
+import io.sluice.events.Provenance;
+import io.sluice.events.SharedMutation;
 import io.sluice.pep.client.Refusal;
 import io.sluice.pep.client.Revocation;
 import java.util.List;
@@ -21,7 +23,20 @@ record Trace(Cluster cluster, List<String> lines) implements Observer {
             add(place + describe(decoded.mutation()));
         } else if (record instanceof LogRecord.Garbage garbage) {
             add(place + garbage.actor() + " unreadable");
+        } else if (record instanceof LogRecord.Copy copy) {
+            add(place + "copy of shared " + copy.original().offset());
+        } else if (record instanceof LogRecord.Refresh refresh) {
+            add(place + "refresh " + refresh.actor());
+        } else if (record instanceof LogRecord.NextSlice) {
+            add(place + "next slice");
         }
+    }
+
+    @Override
+    public void shared(SharedRecord record) {
+        SharedMutation mutation = record.mutation();
+        add("shared " + record.offset() + " " + record.atespace()
+                + (mutation == null ? " unreadable" : madeAt(mutation.provenance()) + describe(mutation.documents())));
     }
 
     @Override
@@ -59,8 +74,7 @@ record Trace(Cluster cluster, List<String> lines) implements Observer {
     }
 
     private static String describe(Mutation mutation) {
-        long madeMillis = mutation.provenance().time().toEpochMilli() - Clock.START_MILLIS;
-        StringBuilder text = new StringBuilder(mutation.actor() + " made at " + madeMillis);
+        StringBuilder text = new StringBuilder(mutation.actor() + madeAt(mutation.provenance()));
         Lifecycle lifecycle = mutation.lifecycle();
         if (lifecycle != null) {
             text.append(", v%d %s".formatted(lifecycle.version(), lifecycle.state()));
@@ -69,8 +83,17 @@ record Trace(Cluster cluster, List<String> lines) implements Observer {
                             ? ""
                             : " on " + lifecycle.worker().address());
         }
-        for (DocumentChange document : mutation.documents()) {
-            String content = document.deleted() ? "deleted" : ActorModel.hostOf(document);
+        return text + describe(mutation.documents());
+    }
+
+    private static String madeAt(Provenance provenance) {
+        return " made at " + (provenance.time().toEpochMilli() - Clock.START_MILLIS);
+    }
+
+    private static String describe(List<DocumentChange> documents) {
+        StringBuilder text = new StringBuilder();
+        for (DocumentChange document : documents) {
+            String content = document.deleted() ? "deleted" : DocumentsModel.hostOf(document);
             text.append(", %s/%s v%d %s".formatted(document.name(), document.uid(), document.version(), content));
         }
         return text.toString();
