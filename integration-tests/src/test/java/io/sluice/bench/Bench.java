@@ -24,7 +24,8 @@ public final class Bench {
             new IngressBenchmark(),
             new BridgeBenchmark(),
             RevocationBenchmark.onBroker(true, ""),
-            RevocationBenchmark.onBroker(false, "-default-broker"));
+            RevocationBenchmark.onBroker(false, "-default-broker"),
+            new FanOutBenchmark());
 
     private Bench() {}
 

@@ -55,9 +55,7 @@ record Cuts(int changesPerSecond, int changesPerCut, int settlingChanges) {
         long due = System.nanoTime();
         for (int i = -settlingChanges; i < tunnels.size() * changesPerCut; i++) {
             due += TimeUnit.SECONDS.toNanos(1) / changesPerSecond;
-            while (System.nanoTime() - due < 0) {
-                LockSupport.parkNanos(due - System.nanoTime());
-            }
+            parkUntil(due);
             if (i >= 0 && i % changesPerCut == 0) {
                 dueNanos[i / changesPerCut] = due;
                 changes.revoke(i / changesPerCut);
@@ -68,10 +66,22 @@ record Cuts(int changesPerSecond, int changesPerCut, int settlingChanges) {
 
         double[] millis = new double[tunnels.size()];
         for (int i = 0; i < millis.length; i++) {
-            millis[i] = (tunnels.get(i).cutAtNanos().get(30, TimeUnit.SECONDS) - dueNanos[i]) / 1e6;
-            if (millis[i] <= 0) {
-                throw new AssertionError("a tunnel was cut before its revocation");
-            }
+            millis[i] = millisToCut(tunnels.get(i), dueNanos[i]);
+        }
+        return millis;
+    }
+
+    static void parkUntil(long dueNanos) {
+        while (System.nanoTime() - dueNanos < 0) {
+            LockSupport.parkNanos(dueNanos - System.nanoTime());
+        }
+    }
+
+    /** Fails if the tunnel survives the revocation that was due at {@code dueNanos}, or was cut before it. */
+    static double millisToCut(Download download, long dueNanos) throws Exception {
+        double millis = (download.cutAtNanos().get(30, TimeUnit.SECONDS) - dueNanos) / 1e6;
+        if (millis <= 0) {
+            throw new AssertionError("a tunnel was cut before its revocation");
         }
         return millis;
     }

@@ -1,25 +1,19 @@
 package io.sluice.bench;
 
-import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.ActorName;
 import io.sluice.api.name.LogPosition;
-import io.sluice.cli.demo.ActorClient;
 import io.sluice.cli.demo.Download;
 import io.sluice.cli.demo.ScriptedActor;
 import io.sluice.harness.Deployment;
 import io.sluice.harness.Deployment.Role;
 import io.sluice.harness.KafkaProcess;
 import io.sluice.proto.substrate.EgressRule;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -39,18 +33,18 @@ final class RevocationBenchmark {
     private static final int WARM_UP_ROUNDS = 5;
 
     private final Deployment sluice;
-    private final Role gateway;
+    private final HeldTunnels tunnels;
     private final List<EgressRule> rules;
     private final List<ScriptedActor> actors;
-    private final Map<ActorIdentity, ActorClient> clients = new ConcurrentHashMap<>();
     private final Random random = new Random(1);
 
     private RevocationBenchmark(Deployment sluice) throws InterruptedException {
         this.sluice = sluice;
         Role resolver = sluice.startResolver();
         Role edge = sluice.startEdge();
-        gateway = sluice.startEgress(List.of(edge.address()));
+        Role gateway = sluice.startEgress(List.of(edge.address()));
         Stream.of(resolver, edge, gateway).forEach(Role::awaitReady);
+        tunnels = new HeldTunnels(sluice, gateway);
         rules = sluice.origin().rules();
         actors = IntStream.range(0, ACTORS)
                 .mapToObj(i -> new ScriptedActor(new ActorName("bench", "actor-" + i)))
@@ -76,7 +70,7 @@ final class RevocationBenchmark {
         try (KafkaProcess kafka = new KafkaProcess(dir, tunedBroker);
                 Deployment sluice = new Deployment(dir, kafka.settings(), PARTITIONS, "")) {
             RevocationBenchmark benchmark = new RevocationBenchmark(sluice);
-            List<Download> standing = benchmark.open(benchmark.actors.subList(0, TUNNELS));
+            List<Download> standing = benchmark.tunnels.open(benchmark.actors.subList(0, TUNNELS));
             Cuts.Rounds rounds = Cuts.measure(WARM_UP_ROUNDS, standing, benchmark::round);
             report.add(P50 + suffix, "ms", rounds.medians());
             report.add(P99 + suffix, "ms", rounds.tails());
@@ -87,7 +81,7 @@ final class RevocationBenchmark {
         List<ScriptedActor> revoked = actors.subList(TUNNELS, 2 * TUNNELS);
         List<ScriptedActor> others = actors.subList(2 * TUNNELS, ACTORS);
         List<CompletableFuture<LogPosition>> sent = new ArrayList<>();
-        double[] millis = CUTS.round(open(revoked), new Cuts.Changes() {
+        double[] millis = CUTS.round(tunnels.open(revoked), new Cuts.Changes() {
             @Override
             public void revoke(int tunnel) {
                 change(revoked.get(tunnel));
@@ -104,18 +98,5 @@ final class RevocationBenchmark {
         });
         sent.forEach(CompletableFuture::join);
         return millis;
-    }
-
-    private List<Download> open(List<ScriptedActor> owners) {
-        return owners.parallelStream().map(this::open).toList();
-    }
-
-    private Download open(ScriptedActor owner) {
-        try {
-            return new Download(
-                    sluice.hold(clients.computeIfAbsent(owner.identity(), actor -> sluice.client(gateway, actor))));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }
