@@ -96,14 +96,17 @@ final class Attempt implements AutoCloseable {
         control.freeSlot();
         Reconciler reconciler = new Reconciler(config.source(), database, directory, metrics);
         Checkpoint found = log.found();
+        Checkpoint followed = found;
         String reason = null;
         while (true) {
             try (Replication replication = new Replication(database)) {
-                Checkpoint fresh = Checkpoint.unfinished(replication.identity(), catalog);
+                Checkpoint fresh = Checkpoint.unfinished(replication.identity(), replication.timeline(), catalog);
+                // Each time, because the same address may lead to another server by now.
+                requireSameDatabase(followed, fresh);
+                followed = fresh;
                 if (reason == null) {
-                    requireSameDatabase(found, fresh);
                     long confirmed = requireResumable(found, catalog, control);
-                    resume(replication, reconciler, log, pulse, confirmed);
+                    resume(replication, reconciler, log, pulse, found.on(fresh.timeline()), confirmed);
                 } else {
                     LOG.info("Taking a snapshot of {}, because {}", config.database(), reason);
                     metrics.phase = Phase.SNAPSHOT;
@@ -121,10 +124,10 @@ final class Attempt implements AutoCloseable {
 
     /** A snapshot of the wrong database would delete every Actor of this source, and a deletion is final. */
     private void requireSameDatabase(Checkpoint found, Checkpoint fresh) {
-        if (!found.database().isEmpty() && !found.database().equals(fresh.database()) && !resnapshot.get()) {
-            throw new WrongDatabase(new SetupException("source " + config.source() + " follows " + found.database()
-                    + ", but this is " + fresh.database()
-                    + " (system ID/database/schema); if this one replaces that one, start once with --resnapshot"));
+        String mismatch = found.mismatch(fresh);
+        if (mismatch != null && !resnapshot.get()) {
+            throw new WrongDatabase(new SetupException("source " + config.source() + " " + mismatch
+                    + "; if this one replaces that one, start once with --resnapshot"));
         }
     }
 
@@ -150,9 +153,14 @@ final class Attempt implements AutoCloseable {
         return slot.confirmed();
     }
 
-    private void resume(Replication replication, Reconciler reconciler, LogWriter log, Pulse pulse, long confirmed)
+    private void resume(
+            Replication replication,
+            Reconciler reconciler,
+            LogWriter log,
+            Pulse pulse,
+            Checkpoint checkpoint,
+            long confirmed)
             throws SQLException, InterruptedException, SnapshotNeeded {
-        Checkpoint checkpoint = log.found();
         log.declare(true, checkpoint);
         try (WalReader wal = replication.stream()) {
             Follower follower = new Follower(wal, reconciler, log, pulse, checkpoint);

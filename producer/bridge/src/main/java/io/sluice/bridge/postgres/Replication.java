@@ -35,6 +35,10 @@ public final class Replication implements AutoCloseable {
         return found + "/" + database.settings().schema();
     }
 
+    public long timeline() throws SQLException {
+        return requireNonNull(sql.first("IDENTIFY_SYSTEM", row -> row.getLong("timeline")));
+    }
+
     /** Blocks until every transaction that is writing now has ended. */
     public NewSlot createSlot() throws SQLException {
         Export export = requireNonNull(sql.first(

@@ -54,6 +54,7 @@ public final class Tables implements AutoCloseable {
         Tables tables = new Tables(database);
         tables.sql.connection().setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
         tables.sql.execute("SET TRANSACTION SNAPSHOT '" + snapshot + "'");
+        tables.requireUnrewritten(database.settings());
         return tables;
     }
 
@@ -91,6 +92,21 @@ public final class Tables implements AutoCloseable {
     @Override
     public void close() throws SQLException {
         sql.close();
+    }
+
+    /** To an older snapshot, a table that has been truncated or rewritten looks empty, and a deletion is final. */
+    private void requireUnrewritten(DatabaseSettings settings) throws SQLException {
+        String policies = settings.name(Table.POLICIES);
+        sql.execute("LOCK TABLE " + actors + ", " + policies + " IN ACCESS SHARE MODE");
+        // The catalog's row is as of the snapshot, and the function's answer as of now.
+        if (sql.holds(
+                "SELECT bool_or(relfilenode <> pg_relation_filenode(oid)) IS TRUE FROM pg_class"
+                        + " WHERE oid IN (to_regclass(?), to_regclass(?))",
+                actors,
+                policies)) {
+            close();
+            throw new SQLException("a table was rewritten as its snapshot began");
+        }
     }
 
     private static Change rows(ResultSet row) throws SQLException {
