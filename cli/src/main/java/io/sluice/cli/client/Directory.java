@@ -3,7 +3,6 @@ package io.sluice.cli.client;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.UncheckedExecutionException;
@@ -24,6 +23,7 @@ import io.sluice.proto.directory.ListActorsRequest;
 import io.sluice.tls.grpc.GrpcTransport;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -129,9 +129,11 @@ final class Directory implements AutoCloseable {
     /** Sorted by name. Returns only once all have arrived, so that part of a list never passes for the whole. */
     List<ActorDescription> list(ListActorsRequest request) {
         try {
-            List<ActorDescription> actors = Lists.newArrayList(ActorDirectoryGrpc.newBlockingStub(channel)
+            List<ActorDescription> actors = new ArrayList<>();
+            ActorDirectoryGrpc.newBlockingStub(channel)
                     .withDeadline(deadline())
-                    .listActors(request));
+                    .listActorPages(request)
+                    .forEachRemaining(page -> actors.addAll(page.getActorsList()));
             actors.sort(comparing(ActorDescription::getAtespace).thenComparing(ActorDescription::getName));
             return actors;
         } catch (StatusRuntimeException e) {

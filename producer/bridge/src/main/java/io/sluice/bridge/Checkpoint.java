@@ -34,7 +34,8 @@ record Checkpoint(
         if (stored == null || !stored.metadata().startsWith(head)) {
             return NONE;
         }
-        List<String> fields = Splitter.on(';').limit(5).splitToList(stored.metadata().substring(head.length()));
+        List<String> fields =
+                Splitter.on(';').limit(5).splitToList(stored.metadata().substring(head.length()));
         if (fields.size() != 5) {
             return NONE;
         }
@@ -42,13 +43,27 @@ record Checkpoint(
         Long timeline = Longs.tryParse(fields.get(2));
         return committed == null || timeline == null
                 ? NONE
-                : new Checkpoint(fields.get(4), timeline, fields.get(3), fields.get(0).equals("complete"), stored.offset(), committed);
+                : new Checkpoint(
+                        fields.get(4),
+                        timeline,
+                        fields.get(3),
+                        fields.get(0).equals("complete"),
+                        stored.offset(),
+                        committed);
     }
 
     OffsetAndMetadata toOffset(String logId) {
         String state = complete ? "complete" : "unfinished";
         return new OffsetAndMetadata(
-                position, head(logId) + String.join(";", state, Long.toString(committedMicros), Long.toString(timeline), catalog, database));
+                position,
+                head(logId)
+                        + String.join(
+                                ";",
+                                state,
+                                Long.toString(committedMicros),
+                                Long.toString(timeline),
+                                catalog,
+                                database));
     }
 
     /** Why {@code next}'s tables cannot be the ones that this was made from, or null if they can. */
