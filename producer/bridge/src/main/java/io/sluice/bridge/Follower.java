@@ -142,9 +142,10 @@ final class Follower {
     }
 
     private List<Mutation> plan(List<Map<ActorName, Change>> changes, Groundwork groundwork) throws SQLException {
-        groundwork.prepare(
-                changes.stream().flatMap(change -> change.keySet().stream()).toList());
-        return reconciler.ofTransactions(changes, log.positions());
+        List<ActorName> names =
+                changes.stream().flatMap(change -> change.keySet().stream()).toList();
+        groundwork.prepare(names);
+        return reconciler.ofTransactions(changes, log.positionsFor(names));
     }
 
     private static boolean isLarge(Transaction transaction) {

@@ -7,6 +7,7 @@ import static org.apache.kafka.clients.consumer.ConsumerConfig.GROUP_ID_CONFIG;
 import static org.apache.kafka.clients.consumer.ConsumerConfig.ISOLATION_LEVEL_CONFIG;
 
 import com.google.common.util.concurrent.Futures;
+import io.sluice.api.name.ActorName;
 import io.sluice.events.Mutation;
 import io.sluice.events.MutationSerializer;
 import io.sluice.publisher.Producers;
@@ -18,12 +19,14 @@ import io.sluice.topics.LogDescription;
 import io.sluice.topics.TopicAdmin;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.Producer;
@@ -56,6 +59,7 @@ final class LogWriter implements AutoCloseable {
     private final ConsumerGroupMetadata group;
     private final Checkpoint found;
     private final Map<Integer, Long> positions = new HashMap<>();
+    private final RecentWrites recent = new RecentWrites();
 
     LogWriter(BridgeConfig config) {
         kafka = config.kafka();
@@ -101,12 +105,19 @@ final class LogWriter implements AutoCloseable {
         return Map.copyOf(positions);
     }
 
+    /** Like {@link #positions}, but only for the mutations of these names. */
+    Map<Integer, Long> positionsFor(Collection<ActorName> names) {
+        return recent.positionsFor(names);
+    }
+
     void declare(boolean declared, Checkpoint checkpoint) {
         List<ProducerRecord<byte[], byte[]>> records = new ArrayList<>();
         for (int partition = 0; partition < partitions; partition++) {
             records.add(new Declaration(source, declared).toRecord(topic, partition));
         }
         commit(records, records.size(), checkpoint);
+        // The previous writer may have touched any name.
+        recent.restartAt(positions());
     }
 
     void write(List<Mutation> mutations) {
@@ -126,6 +137,8 @@ final class LogWriter implements AutoCloseable {
             records.add(new Heartbeat(source, heartbeatMillis.getAsLong(), partitions).toRecord(topic, partition));
         }
         commit(records, mutations.size(), checkpoint);
+        recent.add(
+                mutations.stream().map(mutation -> mutation.actor().name()).collect(Collectors.toSet()), positions());
     }
 
     @Override
