@@ -22,10 +22,8 @@ import io.sluice.proto.substrate.Ports;
 import io.sluice.testing.SubstrateDatabase;
 import io.sluice.testing.TestPostgres;
 import io.sluice.topics.KafkaSettings;
-import io.sluice.topics.Topics;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -36,7 +34,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
@@ -49,7 +46,7 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 
 /**
  * How fast a new deployment comes to serve a full database, and then the time from a transaction until the Actor's
- * client sees its tunnel reset. The last snapshot's deployment stays for the cuts.
+ * client sees its tunnel reset.
  */
 final class BridgeBenchmark implements Benchmark {
     private static final String SNAPSHOT = "bridge-snapshot";
@@ -58,9 +55,8 @@ final class BridgeBenchmark implements Benchmark {
     private static final String ATESPACE = "bench";
     private static final int ACTORS = 200_000;
     private static final int PARTITIONS = 4;
-    private static final int SNAPSHOTS = 3;
     private static final int TUNNELS = 500;
-    private static final int WARM_UP_ROUNDS = 4;
+    private static final int WARM_UP_ROUNDS = 5;
     private static final Cuts CUTS = new Cuts(250, 5, 250);
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final List<EgressRule> RULES = List.of(EgressRule.newBuilder()
@@ -81,26 +77,18 @@ final class BridgeBenchmark implements Benchmark {
                     .newDatabase();
             Connection connection = lifetime.own(DriverManager.getConnection(database + "&reWriteBatchedInserts=true"));
             fill(connection);
-            KafkaSettings broker = lifetime.own(new KafkaProcess(dir, true)).settings();
-            List<Double> rates = new ArrayList<>();
-            for (int round = 1; round <= SNAPSHOTS; round++) {
-                KafkaSettings kafka = new KafkaSettings(new Topics("round" + round), broker.properties());
-                Path files = Files.createDirectory(dir.resolve(kafka.topics().prefix()));
-                try (Deployment sluice = new Deployment(files, kafka, PARTITIONS, "")) {
-                    Role resolver = sluice.startResolver();
-                    Role edge = sluice.startEdge();
-                    resolver.awaitReady();
-                    edge.awaitReady();
-                    sluice.startBridge(database, resolver);
-                    rates.add(snapshot(
-                            connection, kafka, EdgeReader.connect(List.of(edge.address()), sluice.transport())));
-                    if (round == SNAPSHOTS) {
-                        report.add(SNAPSHOT, "per s", rates);
-                        if (chosen.contains(P50) || chosen.contains(P99)) {
-                            new Traffic(sluice, edge, connection).measure(report);
-                        }
-                    }
-                }
+            KafkaSettings kafka = lifetime.own(new KafkaProcess(dir, true)).settings();
+            Deployment sluice = lifetime.own(new Deployment(dir, kafka, PARTITIONS, ""));
+            Role resolver = sluice.startResolver();
+            Role edge = sluice.startEdge();
+            resolver.awaitReady();
+            edge.awaitReady();
+            sluice.startBridge(database, resolver);
+
+            EdgeReader reader = lifetime.own(EdgeReader.connect(List.of(edge.address()), sluice.transport()));
+            report.add(SNAPSHOT, "per s", List.of(snapshot(connection, kafka, reader)));
+            if (chosen.contains(P50) || chosen.contains(P99)) {
+                new Traffic(sluice, edge, connection).measure(report);
             }
         }
     }
@@ -127,15 +115,13 @@ final class BridgeBenchmark implements Benchmark {
     private static double snapshot(Connection connection, KafkaSettings kafka, EdgeReader edge) throws SQLException {
         Map<String, Object> config =
                 kafka.clientConfig(Map.of(), Map.of(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed"));
-        try (edge;
-                var log = new KafkaConsumer<>(config, new StringDeserializer(), new ByteArrayDeserializer());
+        try (var log = new KafkaConsumer<>(config, new StringDeserializer(), new ByteArrayDeserializer());
                 Statement statement = connection.createStatement()) {
             log.assign(IntStream.range(0, PARTITIONS)
                     .mapToObj(partition -> new TopicPartition(kafka.topics().actorMutations(), partition))
                     .toList());
             log.seekToBeginning(List.of());
-            String slot = "SELECT 1 FROM pg_replication_slots WHERE slot_name ^@ '"
-                    + kafka.topics().prefix() + "'";
+            String slot = "SELECT 1 FROM pg_replication_slots";
             await().atMost(PATIENCE)
                     .pollInterval(Duration.ofMillis(10))
                     .until(() -> statement.executeQuery(slot).next());
@@ -144,9 +130,7 @@ final class BridgeBenchmark implements Benchmark {
             if (!edge.awaitPositions(readEveryActor(log, start), PATIENCE)) {
                 throw new AssertionError("the edge did not serve the snapshot");
             }
-            double rate = ACTORS / ((System.nanoTime() - start) / 1e9);
-            System.err.printf(Locale.ROOT, "snapshot: %.0f Actors a second%n", rate);
-            return rate;
+            return ACTORS / ((System.nanoTime() - start) / 1e9);
         }
     }
 
