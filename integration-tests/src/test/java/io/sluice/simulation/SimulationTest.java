@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Timeout;
 /** {@code -Dsluice.seed=N} replays one history and prints all of it; {@code -Dsluice.histories=N} runs more. */
 class SimulationTest {
     private static final Long SEED = Long.getLong("sluice.seed");
-    private static final int HISTORIES = Integer.getInteger("sluice.histories", 1_300);
+    private static final int HISTORIES = Integer.getInteger("sluice.histories", 2_000);
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.HOURS)
