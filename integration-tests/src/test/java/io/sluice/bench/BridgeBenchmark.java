@@ -31,7 +31,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,10 +49,12 @@ import org.apache.kafka.common.serialization.StringDeserializer;
  */
 final class BridgeBenchmark implements Benchmark {
     private static final String SNAPSHOT = "bridge-snapshot";
+    private static final String COLD = "bridge-snapshot-cold";
     private static final String P50 = "bridge-p50";
     private static final String P99 = "bridge-p99";
     private static final String ATESPACE = "bench";
-    private static final int ACTORS = 200_000;
+    private static final int ACTORS = 1_000_000;
+    private static final int FIRST_ACTORS = 200_000;
     private static final int PARTITIONS = 4;
     private static final int TUNNELS = 500;
     private static final int WARM_UP_ROUNDS = 5;
@@ -67,7 +68,7 @@ final class BridgeBenchmark implements Benchmark {
 
     @Override
     public List<String> rows() {
-        return List.of(SNAPSHOT, P50, P99);
+        return List.of(SNAPSHOT, COLD, P50, P99);
     }
 
     @Override
@@ -83,10 +84,10 @@ final class BridgeBenchmark implements Benchmark {
             Role edge = sluice.startEdge();
             resolver.awaitReady();
             edge.awaitReady();
-            sluice.startBridge(database, resolver);
+            Role bridge = sluice.startBridge(database, resolver);
 
             EdgeReader reader = lifetime.own(EdgeReader.connect(List.of(edge.address()), sluice.transport()));
-            report.add(SNAPSHOT, "per s", List.of(snapshot(connection, kafka, reader)));
+            measureSnapshot(connection, kafka, bridge, reader, report);
             if (chosen.contains(P50) || chosen.contains(P99)) {
                 new Traffic(sluice, edge, connection).measure(report);
             }
@@ -112,7 +113,9 @@ final class BridgeBenchmark implements Benchmark {
     }
 
     /** Actors a second, from when the bridge creates its slot until the edge serves them all. */
-    private static double snapshot(Connection connection, KafkaSettings kafka, EdgeReader edge) throws SQLException {
+    private static void measureSnapshot(
+            Connection connection, KafkaSettings kafka, Role bridge, EdgeReader edge, Report report)
+            throws SQLException {
         Map<String, Object> config =
                 kafka.clientConfig(Map.of(), Map.of(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed"));
         try (var log = new KafkaConsumer<>(config, new StringDeserializer(), new ByteArrayDeserializer());
@@ -120,35 +123,46 @@ final class BridgeBenchmark implements Benchmark {
             log.assign(IntStream.range(0, PARTITIONS)
                     .mapToObj(partition -> new TopicPartition(kafka.topics().actorMutations(), partition))
                     .toList());
-            log.seekToBeginning(List.of());
             String slot = "SELECT 1 FROM pg_replication_slots";
             await().atMost(PATIENCE)
                     .pollInterval(Duration.ofMillis(10))
                     .until(() -> statement.executeQuery(slot).next());
 
-            long start = System.nanoTime();
-            if (!edge.awaitPositions(readEveryActor(log, start), PATIENCE)) {
+            long startMillis = System.currentTimeMillis();
+            bridge.awaitReady();
+            List<LogPosition> ends = log.endOffsets(log.assignment()).entrySet().stream()
+                    .map(end -> new LogPosition(end.getKey().partition(), end.getValue()))
+                    .toList();
+            if (!edge.awaitPositions(ends, PATIENCE)) {
                 throw new AssertionError("the edge did not serve the snapshot");
             }
-            return ACTORS / ((System.nanoTime() - start) / 1e9);
+            long servedMillis = System.currentTimeMillis();
+
+            // Only now, because reading the log takes a tenth of the two cores.
+            long[] loggedMillis = timesOfEveryActor(log, ends);
+            report.add(SNAPSHOT, "per s", List.of(1e3 * ACTORS / (servedMillis - startMillis)));
+            report.add(COLD, "per s", List.of(1e3 * FIRST_ACTORS / (loggedMillis[FIRST_ACTORS - 1] - startMillis)));
         }
     }
 
-    private static Collection<LogPosition> readEveryActor(KafkaConsumer<String, byte[]> log, long startNanos) {
-        Map<Integer, LogPosition> ends = new HashMap<>();
-        int seen = 0;
-        while (seen < ACTORS) {
-            if (System.nanoTime() - startNanos > PATIENCE.toNanos()) {
-                throw new AssertionError("the bridge published only " + seen + " Actors");
-            }
+    /** When each Actor reached the log, in order. Fails unless all of them did so before {@code ends}. */
+    private static long[] timesOfEveryActor(KafkaConsumer<String, byte[]> log, List<LogPosition> ends) {
+        Map<Integer, Long> limits = new HashMap<>();
+        ends.forEach(end -> limits.put(end.partition(), end.offset()));
+        Map<String, Long> times = new HashMap<>();
+        log.seekToBeginning(List.of());
+        while (log.assignment().stream()
+                .anyMatch(partition -> log.position(partition) < limits.get(partition.partition()))) {
             for (var record : log.poll(Duration.ofMillis(100))) {
-                if (record.key().startsWith(ATESPACE)) {
-                    seen++;
-                    ends.put(record.partition(), new LogPosition(record.partition(), record.offset() + 1));
+                if (record.key().startsWith(ATESPACE) && record.offset() < limits.get(record.partition())) {
+                    times.put(record.key(), record.timestamp());
                 }
             }
         }
-        return ends.values();
+        if (times.size() != ACTORS) {
+            throw new AssertionError("the bridge was ready with only " + times.size() + " Actors published");
+        }
+        return times.values().stream().mapToLong(Long::longValue).sorted().toArray();
     }
 
     /** Tunnels for Actors of the database's first half, and a background of changes to the second. */
