@@ -49,6 +49,8 @@ func main() {
 	flag.Parse()
 	origin := must(url.Parse(*target))
 	connection := must(new(http2.Transport).NewClientConn(dial()))
+	// Until the gateway's settings have come, the library allows only 100 streams.
+	check(connection.Ping(context.Background()))
 
 	var opened, finished sync.WaitGroup
 	opened.Add(*streams)
