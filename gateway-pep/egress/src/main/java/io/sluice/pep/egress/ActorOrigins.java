@@ -43,6 +43,7 @@ final class ActorOrigins {
     private final Runnable onRetired;
     private final Set<ActorTunnel> tunnels = new HashSet<>();
     private final Set<OriginConnection> connections = new LinkedHashSet<>();
+    private final Set<Future<?>> dials = new HashSet<>();
     private @Nullable Lease leftBehind;
     private @Nullable Future<?> expiry;
     private boolean retired;
@@ -95,7 +96,12 @@ final class ActorOrigins {
     }
 
     private Future<OriginConnection> dial(Destination destination, Facilities gateway) {
+        if (retired) {
+            return loop.newFailedFuture(new ClosedChannelException());
+        }
         Future<Tunnel> reached = gateway.origins().connect(loop, actor, destination.host(), destination.port());
+        dials.add(reached);
+        reached.addListener(dials::remove);
         Interception interception = gateway.interception();
         if (destination.scheme().equals(HttpScheme.HTTPS)) {
             reached = Steps.then(
@@ -133,6 +139,8 @@ final class ActorOrigins {
             retired = true;
             onRetired.run();
         }
+        // Their requests would cancel them too, but only in a later task, and a lookup may end before that.
+        List.copyOf(dials).forEach(dial -> dial.cancel(false));
         List.copyOf(connections).forEach(OriginConnection::reset);
         releaseLeftBehind();
     }
