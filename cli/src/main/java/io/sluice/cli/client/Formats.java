@@ -1,9 +1,7 @@
 package io.sluice.cli.client;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
-import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import com.google.protobuf.StringValue;
@@ -11,15 +9,9 @@ import com.google.protobuf.util.JsonFormat;
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.Generation;
 import io.sluice.pep.client.PolicyUpdate;
-import io.sluice.proto.directory.ActorDescription;
-import io.sluice.proto.directory.BlockDescription;
-import io.sluice.proto.directory.DocumentDescription;
-import io.sluice.proto.directory.LifecycleDescription;
-import io.sluice.proto.directory.RejectionDescription;
 import io.sluice.proto.substrate.EgressRule;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.api.Dump;
 import org.snakeyaml.engine.v2.api.DumpSettings;
 import org.snakeyaml.engine.v2.api.Load;
@@ -29,31 +21,12 @@ import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** Output for programs, in protobuf's JSON mapping. Each JSON value takes one line. */
 public final class Formats {
-    /** Prints a description's zeros and empty lists too, but not absent rules: a listing leaves all rules out. */
-    private static final JsonFormat.Printer JSON = JsonFormat.printer()
-            .omittingInsignificantWhitespace()
-            .includingDefaultValueFields(Stream.of(
-                            ActorDescription.getDescriptor(),
-                            LifecycleDescription.getDescriptor(),
-                            DocumentDescription.getDescriptor(),
-                            BlockDescription.getDescriptor(),
-                            RejectionDescription.getDescriptor())
-                    .flatMap(type -> type.getFields().stream())
-                    .filter(field -> !field.hasPresence() && !holdsRules(field))
-                    .collect(toSet()));
+    private static final JsonFormat.Printer JSON = JsonFormat.printer().omittingInsignificantWhitespace();
 
     private Formats() {}
 
-    static String actorJson(ActorDescription actor) {
-        return json(actor);
-    }
-
-    static String array(List<String> values) {
-        return "[" + String.join(",\n", values) + "]";
-    }
-
     static String policyJson(List<EgressRule> rules) {
-        return "{\"rules\":" + json(rules) + "}";
+        return "{\"rules\":" + rulesJson(rules) + "}";
     }
 
     static String policyYaml(List<EgressRule> rules) {
@@ -74,19 +47,14 @@ public final class Formats {
                         string(actor.name()),
                         string(actor.uid()),
                         generation == null ? "null" : string(generation),
-                        json(update.rules()));
-    }
-
-    private static boolean holdsRules(FieldDescriptor field) {
-        return field.getJavaType() == FieldDescriptor.JavaType.MESSAGE
-                && field.getMessageType().equals(EgressRule.getDescriptor());
+                        rulesJson(update.rules()));
     }
 
     public static String string(Object value) {
         return json(StringValue.of(value.toString()));
     }
 
-    private static String json(List<EgressRule> rules) {
+    static String rulesJson(List<EgressRule> rules) {
         return rules.stream().map(Formats::json).collect(joining(",", "[", "]"));
     }
 

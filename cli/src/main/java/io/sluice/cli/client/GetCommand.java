@@ -27,7 +27,7 @@ public final class GetCommand extends ReadingCommand {
             if (!present.hasBlock()) {
                 Directory.require(actor.name(), present);
             }
-            print(json ? Formats.actorJson(present) : ActorText.describe(present));
+            print(json ? ActorJson.of(present) : ActorText.describe(present));
         }
     }
 }

@@ -22,10 +22,11 @@ public final class ListCommand extends ReadingCommand {
                 .setBrief(!json)
                 .build();
         try (Directory directory = openDirectory()) {
-            print(
-                    json
-                            ? Formats.array(directory.list(request, Formats::actorJson))
-                            : ActorText.table(directory.list(request, ActorText::row)));
+            if (json) {
+                printArray(directory.list(request, ActorJson::of));
+            } else {
+                print(ActorText.table(directory.list(request, ActorText::row)));
+            }
         }
     }
 }

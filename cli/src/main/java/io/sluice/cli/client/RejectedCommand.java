@@ -19,7 +19,7 @@ public final class RejectedCommand extends ReadingCommand {
                 ListActorsRequest.newBuilder().setRejectedOnly(true).build();
         try (Directory directory = openDirectory()) {
             if (json) {
-                print(Formats.array(directory.list(request, Formats::actorJson)));
+                printArray(directory.list(request, ActorJson::of));
             } else {
                 List<String> repairs = directory.list(request, ActorText::repair);
                 print(repairs.isEmpty() ? "No rejection is unresolved." : String.join("\n", repairs) + ADVICE);

@@ -35,13 +35,6 @@ class FormatsTest {
     }
 
     @Test
-    void jsonStatesZerosButNoRulesThatWereLeftOut() {
-        assertThat(Formats.actorJson(ActorDescription.getDefaultInstance()))
-                .contains("\"partition\":0", "\"generation\":\"\"", "\"documents\":[]")
-                .doesNotContain("effectiveRules", "rejection");
-    }
-
-    @Test
     void anotherProducersTextCannotSteerTheTerminal() {
         ActorDescription actor = ActorDescription.newBuilder()
                 .setAtespace("shop")
