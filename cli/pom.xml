@@ -14,6 +14,11 @@
   <description>The sluice command.</description>
 
   <dependencies>
+    <!-- First, because it cannot be archived, and a command would otherwise open every jar before it to start. -->
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.sluice</groupId>
       <artifactId>sluice-publisher</artifactId>
@@ -49,10 +54,6 @@
     <dependency>
       <groupId>io.sluice</groupId>
       <artifactId>sluice-embedded</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
       <groupId>com.samskivert</groupId>
