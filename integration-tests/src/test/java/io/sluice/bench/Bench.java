@@ -47,6 +47,7 @@ public final class Bench {
             }
         }
         report.write(target.resolve("bench.json"));
+        report.draw(target.resolve("bench.svg"));
         if (!report.failures().isEmpty()) {
             System.out.println("Failed: " + String.join(", ", report.failures()));
             System.exit(1);

@@ -98,6 +98,17 @@ class BenchTest {
                 .endsWith("\"sluice\":85.0,\"peer\":100.0,\"peer_name\":\"other\"}");
     }
 
+    @Test
+    void theChartShowsACostAndARateBothAsTimesBetter(@TempDir Path dir) throws IOException {
+        Report.Peer peer = new Report.Peer("this & that", List.of(100.0));
+        report.addAtMost(0.5, "cost", "ms", List.of(25.0), peer);
+        report.addAtLeast(1, "rate", "per s", List.of(50.0), peer);
+        Path file = dir.resolve("bench.svg");
+        report.draw(file);
+
+        assertThat(file).content().containsSubsequence(">cost<", "this &amp; that", ">4.00<", ">rate<", ">0.50<");
+    }
+
     private static CompletableFuture<Void> expectingAdaAndGetting(String body) {
         EmbeddedChannel channel = new EmbeddedChannel();
         CompletableFuture<Void> answer = Caller.on(channel, "gateway")

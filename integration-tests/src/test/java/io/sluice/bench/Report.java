@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.math.Quantiles;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -28,6 +29,7 @@ public final class Report {
 
     private final PrintStream out;
     private final List<Row> rows = new ArrayList<>();
+    private final List<Chart.Bar> bars = new ArrayList<>();
     private final Set<String> failures = new LinkedHashSet<>();
 
     public Report(PrintStream out) {
@@ -57,12 +59,15 @@ public final class Report {
 
     /** Adds a row that fails the run if its median is over {@code ratio} times the peer's. */
     public void addAtMost(double ratio, String id, String unit, List<Double> rounds, Peer peer) {
-        require(add(id, unit, rounds, peer) <= ratio, id, "the ratio must be at most " + format(ratio));
+        double measured = add(id, unit, rounds, peer);
+        bars.add(new Chart.Bar(id, peer.name(), 1 / measured, 1 / ratio));
+        require(measured <= ratio, id, "the ratio must be at most " + format(ratio));
     }
 
     /** Adds a row that fails the run if its median is under {@code ratio} times the peer's. */
     public void addAtLeast(double ratio, String id, String unit, List<Double> rounds, Peer peer) {
         double measured = add(id, unit, rounds, peer);
+        bars.add(new Chart.Bar(id, peer.name(), measured, ratio));
         require(Double.isFinite(measured) && measured >= ratio, id, "the ratio must be at least " + format(ratio));
     }
 
@@ -79,6 +84,11 @@ public final class Report {
 
     public void write(Path file) throws IOException {
         new ObjectMapper().writerWithDefaultPrettyPrinter().writeValue(file.toFile(), rows);
+    }
+
+    /** Draws the rows whose target is a ratio to a peer. */
+    public void draw(Path file) throws IOException {
+        Files.writeString(file, Chart.of(bars));
     }
 
     private void print(String label, String unit, List<Double> rounds, String note) {
