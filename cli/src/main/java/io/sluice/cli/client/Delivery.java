@@ -39,7 +39,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BiFunction;
-import java.util.function.ToLongFunction;
+import java.util.function.Function;
 
 /**
  * Takes intents all the way: reads the Actors' present state, plans and checks every mutation, publishes them, and
@@ -79,11 +79,7 @@ final class Delivery {
         // reuse its versions.
         LogEnd start = LogEnd.read(kafka);
         try (Directory directory = new Directory(resolvers, transport, timeout)) {
-            Map<ActorName, DescribeActorResponse> before = readAll(
-                    "Reading Actors",
-                    directory,
-                    actors,
-                    actor -> start.of(actor).offset());
+            Map<ActorName, DescribeActorResponse> before = readAll("Reading Actors", directory, actors, start::of);
             Map<ActorName, ActorPlan> plans = new HashMap<>();
             before.forEach((name, present) -> plans.put(name, new ActorPlan(name, present.getActor())));
             List<Mutation> mutations = plan(intents, before, plans);
@@ -95,16 +91,9 @@ final class Delivery {
                 positions.addAll(published);
                 awaitEdge(positions, !published.isEmpty());
                 Map<Integer, LogPosition> reached = furthest(positions);
-                confirm(
-                        plans,
-                        readAll(
-                                "Confirming",
-                                directory,
-                                actors,
-                                actor -> requireNonNull(
-                                                reached.get(start.of(actor).partition()))
-                                        .offset()),
-                        start);
+                Function<ActorName, LogPosition> after =
+                        actor -> requireNonNull(reached.get(start.of(actor).partition()));
+                confirm(plans, readAll("Confirming", directory, actors, after), start);
             }
             return mutations;
         }
@@ -222,10 +211,10 @@ final class Delivery {
     }
 
     private Map<ActorName, DescribeActorResponse> readAll(
-            String step, Directory directory, Set<ActorName> actors, ToLongFunction<ActorName> minPosition) {
+            String step, Directory directory, Set<ActorName> actors, Function<ActorName, LogPosition> position) {
         Map<ActorName, DescribeActorResponse> described = new HashMap<>();
         for (List<ActorName> batch : Iterables.partition(actors, BATCH)) {
-            described.putAll(directory.readAll(batch, minPosition));
+            described.putAll(directory.readAll(batch, position));
             progress.report(step, described.size(), actors.size());
         }
         return described;

@@ -4,18 +4,19 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Joiner;
-import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Futures;
 import com.google.common.util.concurrent.UncheckedExecutionException;
 import com.google.protobuf.util.Timestamps;
-import io.grpc.Context;
 import io.grpc.Deadline;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
-import io.grpc.StatusRuntimeException;
+import io.grpc.StatusException;
+import io.grpc.stub.BlockingClientCall;
 import io.sluice.api.name.ActorName;
+import io.sluice.api.name.LogPosition;
 import io.sluice.cli.CommandException;
 import io.sluice.events.ActorState;
 import io.sluice.proto.directory.ActorDescription;
@@ -23,6 +24,7 @@ import io.sluice.proto.directory.ActorDirectoryGrpc;
 import io.sluice.proto.directory.AtespaceDescription;
 import io.sluice.proto.directory.DescribeActorRequest;
 import io.sluice.proto.directory.DescribeActorResponse;
+import io.sluice.proto.directory.DescribeActorsRequest;
 import io.sluice.proto.directory.DescribeActorsResponse;
 import io.sluice.proto.directory.DescribeAtespaceRequest;
 import io.sluice.proto.directory.DescribePastRequest;
@@ -35,31 +37,24 @@ import io.sluice.proto.substrate.EgressRule;
 import io.sluice.tls.grpc.GrpcTransport;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.ToLongFunction;
 
 /** A command's connection to the resolver's read API. An unknown name is described by the default instance. */
 public final class Directory implements AutoCloseable {
-    /** Enough to hide the round trips of a large apply. */
-    private static final int MAX_IN_FLIGHT = 128;
-
     private final List<HostAndPort> resolvers;
     private final Duration timeout;
     private final ManagedChannel channel;
 
-    /** Allows each call {@code timeout}. */
+    /** Allows each call, or each page of a list, {@code timeout}. */
     public Directory(HostAndPort resolver, GrpcTransport transport, Duration timeout) {
         this(List.of(resolver), transport, timeout);
     }
@@ -120,17 +115,30 @@ public final class Directory implements AutoCloseable {
         return actor;
     }
 
-    /** Describes each Actor once the resolver has reached {@code minPosition} in that Actor's partition. */
-    Map<ActorName, DescribeActorResponse> readAll(Collection<ActorName> names, ToLongFunction<ActorName> minPosition) {
-        Map<ActorName, DescribeActorResponse> described = new HashMap<>();
-        Queue<Future<DescribeActorResponse>> inFlight = new ArrayDeque<>();
-        Iterator<ActorName> unasked = names.iterator();
-        for (ActorName answered : names) {
-            while (unasked.hasNext() && inFlight.size() < MAX_IN_FLIGHT) {
-                ActorName name = unasked.next();
-                inFlight.add(request(name, minPosition.applyAsLong(name)));
+    /**
+     * Describes up to 10,000 Actors, each once the resolver has reached its partition's {@code position}. The answers
+     * are fit to plan from: they have the documents' rules and the declared sources, but may lack all that is derived.
+     */
+    Map<ActorName, DescribeActorResponse> readAll(List<ActorName> names, Function<ActorName, LogPosition> position) {
+        // Only a call for one Actor names its partition's sources, so each partition's first gets such a call.
+        Map<Integer, Future<DescribeActorResponse>> firsts = new HashMap<>();
+        Map<ActorName, Future<DescribeActorResponse>> alone = new HashMap<>();
+        DescribeActorsRequest.Builder rest = DescribeActorsRequest.newBuilder();
+        for (ActorName name : names) {
+            LogPosition least = position.apply(name);
+            if (firsts.containsKey(least.partition())) {
+                rest.addNames(name.toString()).putMinPositions(least.partition(), least.offset());
+            } else {
+                alone.put(name, firsts.computeIfAbsent(least.partition(), partition -> request(name, least.offset())));
             }
-            described.put(answered, await(inFlight.remove()));
+        }
+        Map<ActorName, DescribeActorResponse> described = new HashMap<>(Maps.transformValues(alone, this::await));
+        if (rest.getNamesCount() > 0) {
+            offer(ActorDirectoryGrpc.newBlockingV2Stub(channel).describeActors(rest.build()), actor -> {
+                DescribeActorResponse first = await(requireNonNull(firsts.get(actor.getPartition())));
+                described.put(nameOf(actor), first.toBuilder().setActor(actor).build());
+                return true;
+            });
         }
         return described;
     }
@@ -192,24 +200,33 @@ public final class Directory implements AutoCloseable {
 
     /** Offers Actors in the resolver's order until {@code taker} declines one. Returns whether it took them all. */
     public boolean scan(ListActorsRequest request, Predicate<ActorDescription> taker) {
-        // Cancelling the context is what stops the resolver from sending the rest.
-        Context.CancellableContext call = Context.current().withCancellation();
-        Context previous = call.attach();
-        try {
-            Iterator<DescribeActorsResponse> pages = ActorDirectoryGrpc.newBlockingStub(channel)
-                    .withDeadline(deadline())
-                    .listActorPages(request);
-            return Iterators.all(pages, page -> page.getActorsList().stream().allMatch(taker));
-        } catch (StatusRuntimeException e) {
-            throw unreachable(e.getStatus());
-        } finally {
-            call.detachAndCancel(previous, null);
-        }
+        return offer(ActorDirectoryGrpc.newBlockingV2Stub(channel).listActorPages(request), taker);
     }
 
     @Override
     public void close() {
         channel.shutdownNow();
+    }
+
+    /** The timeout applies to each page, so that a long answer fails for standing still and not for being long. */
+    private boolean offer(BlockingClientCall<?, DescribeActorsResponse> pages, Predicate<ActorDescription> taker) {
+        try {
+            while (true) {
+                DescribeActorsResponse page = pages.read(timeout.toMillis(), TimeUnit.MILLISECONDS);
+                if (page == null || !page.getActorsList().stream().allMatch(taker)) {
+                    return page == null;
+                }
+            }
+        } catch (StatusException e) {
+            throw unreachable(e.getStatus());
+        } catch (TimeoutException e) {
+            throw unreachable(Status.DEADLINE_EXCEEDED);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw unreachable(Status.CANCELLED);
+        } finally {
+            pages.cancel("no more pages are wanted", null);
+        }
     }
 
     private Future<DescribeActorResponse> request(ActorName name, long minPosition) {
