@@ -18,7 +18,10 @@ provide() {
   if [ -n "$conda_package" ] && command -v micromamba >/dev/null; then
     # An environment each, so that one package's libraries and programs never replace another's.
     micromamba create -qy -p "$tools/$program" -c conda-forge "$conda_package"
-    ln -sf "../$program/bin/$program" "$tools/bin/$program"
+    # Where a program is in sbin too, the one in bin is a script that does not work through a link.
+    local folder=bin
+    [ ! -x "$tools/$program/sbin/$program" ] || folder=sbin
+    ln -sf "../$program/$folder/$program" "$tools/bin/$program"
   elif command -v apt-get >/dev/null; then
     local sudo
     sudo=$([ "$(id -u)" -eq 0 ] || echo sudo)
@@ -57,6 +60,7 @@ provide cargo rust rust-all 'cargo clippy --version && cargo fmt --version &&
 )
 
 if [ "${1-}" = envoy ]; then
+  provide nginx nginx nginx 'nginx -v'
   exit
 fi
 

@@ -10,6 +10,7 @@ import io.sluice.bench.egress.EgressBenchmark;
 import io.sluice.bench.egress.MatcherBenchmark;
 import io.sluice.bench.ingress.EnvoyBenchmark;
 import io.sluice.bench.ingress.IngressBenchmark;
+import io.sluice.bench.ingress.IngressPeersBenchmark;
 import io.sluice.harness.Program;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -25,6 +26,7 @@ public final class Bench {
             new MatcherBenchmark(),
             new EgressBenchmark(),
             new IngressBenchmark(),
+            new IngressPeersBenchmark(),
             new EnvoyBenchmark(),
             new BridgeBenchmark(),
             RevocationBenchmark.onBroker(true, ""),

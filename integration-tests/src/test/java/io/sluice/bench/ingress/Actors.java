@@ -20,6 +20,10 @@ final class Actors {
         targets = names.stream().map(Actors::target).toList();
     }
 
+    List<Target> all() {
+        return targets;
+    }
+
     Target next() {
         return targets.get(turn.getAndIncrement() % targets.size());
     }

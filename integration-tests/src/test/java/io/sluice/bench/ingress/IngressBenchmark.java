@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.bench.Benchmark;
 import io.sluice.bench.Report;
-import io.sluice.bench.ingress.Stack.Counts;
+import io.sluice.bench.ingress.EdgeStack.Counts;
 import io.sluice.bench.load.Cost;
 import io.sluice.bench.load.CpuMeter;
 import io.sluice.cli.role.Lifetime;
@@ -32,7 +32,7 @@ public final class IngressBenchmark implements Benchmark {
     public void run(Set<String> chosen, Path dir, Report report) throws Exception {
         try (Lifetime lifetime = new Lifetime()) {
             System.err.println("Starting an edge and a stand-in for Substrate");
-            Stack stack = new Stack(dir, lifetime);
+            EdgeStack stack = new EdgeStack(dir, lifetime);
             for (Arm arm : Arm.values()) {
                 List<Scenario> scenarios = upToLastChosen(Scenario.of(arm), chosen);
                 if (!scenarios.isEmpty()) {
@@ -57,7 +57,7 @@ public final class IngressBenchmark implements Benchmark {
         return scenarios.subList(0, end);
     }
 
-    private static void runAll(List<Scenario> scenarios, Stack stack, Role gateway, Report report) {
+    private static void runAll(List<Scenario> scenarios, EdgeStack stack, Role gateway, Report report) {
         for (Scenario scenario : scenarios) {
             try {
                 warmUp(scenario, stack, gateway);
@@ -70,7 +70,7 @@ public final class IngressBenchmark implements Benchmark {
     }
 
     /** Connects afresh for each lap, because the first new connection makes the JVM discard code that it has compiled. */
-    private static void warmUp(Scenario scenario, Stack stack, Role gateway) throws Exception {
+    private static void warmUp(Scenario scenario, EdgeStack stack, Role gateway) throws Exception {
         for (int lap = 0; lap < WARM_UP_LAPS; lap++) {
             try (Traffic others = stack.open(gateway, Group.WARM_UP, scenario.bodyBytes())) {
                 others.load().runFor(scenario.warmUp().dividedBy(WARM_UP_LAPS));
@@ -78,7 +78,7 @@ public final class IngressBenchmark implements Benchmark {
         }
     }
 
-    private static void measure(Scenario scenario, Stack stack, Role gateway, Report report) throws Exception {
+    private static void measure(Scenario scenario, EdgeStack stack, Role gateway, Report report) throws Exception {
         CpuMeter cpu = new CpuMeter(gateway.program().handle());
         List<Cost> costs = new ArrayList<>();
         List<double[]> millis = new ArrayList<>();

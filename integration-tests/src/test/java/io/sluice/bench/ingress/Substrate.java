@@ -45,10 +45,11 @@ final class Substrate {
 
     /** Both admit only {@code routerId}. */
     Substrate(DevPki pki, String routerId, Lifetime lifetime) {
+        // The host name is for nginx, which cannot check a SPIFFE ID.
         worker = lifetime.own(StandInWorker.start(
                 ANY_PORT,
                 ANY_PORT,
-                pki.tls(pki.authority().issueService(WORKER.spiffeId(), List.of(), Duration.ofDays(1))),
+                pki.tls(pki.authority().issueService(WORKER.spiffeId(), List.of("localhost"), Duration.ofDays(1))),
                 routerId));
         control = lifetime.own(StandInControl.start(
                 ANY_PORT,

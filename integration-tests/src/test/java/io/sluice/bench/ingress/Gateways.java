@@ -2,6 +2,7 @@ package io.sluice.bench.ingress;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import com.google.common.io.Resources;
 import com.google.common.net.HostAndPort;
 import io.netty.handler.ssl.SslContext;
@@ -15,6 +16,7 @@ import io.sluice.harness.Deployment.Role;
 import io.sluice.harness.Envoy;
 import io.sluice.harness.FreePorts;
 import io.sluice.harness.Program;
+import io.sluice.pep.ingress.WorkerPort;
 import io.sluice.tls.Credential;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,9 +26,10 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Callers and a stand-in for Substrate, and the gateways that can be started between them. */
-final class EnvoyStack {
+final class Gateways {
     /** As many as Envoy takes by default, and as Sluice's ingress has event loops. */
     private static final int THREADS = Runtime.getRuntime().availableProcessors();
 
@@ -35,7 +38,10 @@ final class EnvoyStack {
     /** Where callers connect, and every process that works for them there. */
     record Gateway(HostAndPort address, List<Program> programs) implements AutoCloseable {
         CpuMeter cpu() {
-            return new CpuMeter(programs.stream().map(Program::handle).toArray(ProcessHandle[]::new));
+            return new CpuMeter(programs.stream()
+                    .map(Program::handle)
+                    .flatMap(process -> Stream.concat(Stream.of(process), process.descendants()))
+                    .toArray(ProcessHandle[]::new));
         }
 
         @Override
@@ -54,12 +60,12 @@ final class EnvoyStack {
     private final SslContext callerTls;
 
     /** Leaves {@code lifetime} to stop what it starts. */
-    EnvoyStack(Path dir, Lifetime lifetime) throws IOException {
+    Gateways(Path dir, Lifetime lifetime) throws IOException {
         this.dir = dir;
         this.lifetime = lifetime;
         files = new DevFolder(dir);
         pki = new DevPki(files);
-        issue(Envoy.ROUTER_ID).write(dir.resolve("router.pem"));
+        issue(Envoy.ROUTER_ID).write(routerCredential());
         substrate = new Substrate(pki, Envoy.ROUTER_ID, lifetime);
         sockets = lifetime.own(new Sockets());
         callerTls = pki.tls(issue(Envoy.CALLER_ID)).clientContext().build();
@@ -82,15 +88,28 @@ final class EnvoyStack {
     }
 
     Gateway startStaticRoute() throws IOException {
-        String config = Resources.toString(Resources.getResource(EnvoyStack.class, "static-route.yaml"), UTF_8)
+        String config = Resources.toString(Resources.getResource(Gateways.class, "static-route.yaml"), UTF_8)
                 .replace("port_value: 443", "port_value: " + substrate.proxyPort());
         Envoy envoy = startEnvoy(Files.writeString(dir.resolve("static-route.yaml"), config), FreePorts.next());
         return new Gateway(envoy.address(), List.of(envoy.program()));
     }
 
-    Gateway startOwnIngress() throws IOException {
+    Gateway startNginx() throws IOException {
+        Nginx nginx = lifetime.own(new Nginx(
+                Files.createTempDirectory(dir, "nginx"),
+                routerCredential(),
+                files.roots(),
+                actors.values(),
+                substrate.proxyPort()));
+        return new Gateway(nginx.address(), List.of(nginx.program()));
+    }
+
+    Gateway startOwnIngress(WorkerPort.Kind port) throws IOException {
         Role ingress = startIngress(
-                "--worker-protocol=proxy", "--connect-listen=" + FreePorts.next(), "--allow-client=" + Envoy.CALLER_ID);
+                port,
+                "--worker-protocol=" + Ascii.toLowerCase(port.name()),
+                "--connect-listen=" + FreePorts.next(),
+                "--allow-client=" + Envoy.CALLER_ID);
         return new Gateway(ingress.address(), List.of(ingress.program()));
     }
 
@@ -111,7 +130,7 @@ final class EnvoyStack {
     }
 
     private Role startServer(String cacheFlag) throws IOException {
-        return startIngress("--ext-proc", "--allow-client=" + Envoy.ROUTER_ID, cacheFlag);
+        return startIngress(WorkerPort.Kind.PROXY, "--ext-proc", "--allow-client=" + Envoy.ROUTER_ID, cacheFlag);
     }
 
     private Gateway startInFrontOf(Role server, Path config) throws IOException {
@@ -124,20 +143,24 @@ final class EnvoyStack {
                 Envoy.start(config, Files.createTempDirectory(dir, "envoy"), pki.authority(), extProc, THREADS));
     }
 
-    private Role startIngress(String... flags) throws IOException {
+    private Role startIngress(WorkerPort.Kind port, String... flags) throws IOException {
         HostAndPort address = FreePorts.next();
         AdminPort admin = new AdminPort(FreePorts.next());
         List<String> arguments = new ArrayList<>(List.of(
                 "ingress",
                 "--listen=" + address,
                 "--admin=" + admin.address(),
-                "--tls-cert=" + dir.resolve("router.pem"),
+                "--tls-cert=" + routerCredential(),
                 "--tls-ca=" + files.roots(),
                 "--ate-api=" + substrate.controlAddress(),
-                "--worker-port=" + substrate.proxyPort()));
+                "--worker-port=" + (port == WorkerPort.Kind.PROXY ? substrate.proxyPort() : substrate.connectPort())));
         arguments.addAll(List.of(flags));
         Program program = new Program(Program.sluice("", arguments), Files.createTempFile(dir, "ingress-", ".log"));
         return new Role(lifetime.own(program), address, admin).awaitReady();
+    }
+
+    private Path routerCredential() {
+        return dir.resolve("router.pem");
     }
 
     private Credential issue(String spiffeId) {

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 
 /** What surrounds the gateway: callers in front, a stand-in for Substrate behind, and the path to an edge. */
-final class Stack {
+final class EdgeStack {
     private static final int PARTITIONS = 1;
 
     /** Calls of {@code ResumeActor} as each end has counted them, and the gateway's connections to the worker. */
@@ -38,7 +38,7 @@ final class Stack {
     private final SslContext callerTls;
 
     /** Leaves {@code lifetime} to stop what it starts. */
-    Stack(Path dir, Lifetime lifetime) throws IOException, InterruptedException {
+    EdgeStack(Path dir, Lifetime lifetime) throws IOException, InterruptedException {
         kafka = lifetime.own(new KafkaProcess(dir, true));
         sluice = lifetime.own(new Deployment(dir, kafka.settings(), PARTITIONS, ""));
         resolver = sluice.startResolver();

@@ -1,0 +1,85 @@
+package io.sluice.bench.ingress;
+
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Doubles;
+import io.sluice.bench.Report;
+import io.sluice.bench.ingress.Gateways.Gateway;
+import io.sluice.bench.load.Cost;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One gateway's turns under load. Each has new connections, since how eight of them fall on the gateway's threads is
+ * luck. Confined to the main thread.
+ */
+final class Turns {
+    private static final Duration TURN = Duration.ofSeconds(1);
+    private static final int PER_ROUND = 4;
+
+    /** What a turn finds. */
+    enum Start {
+        /** Whatever the last one left, so that it pays for the cache's misses. */
+        AS_LEFT,
+        /** Actors that have all just been served. */
+        WARM
+    }
+
+    private static final Duration PRIMING = Duration.ofMillis(200);
+
+    private final Gateways stack;
+    private final Start start;
+    private final Gateway gateway;
+    private final List<Cost> costs = new ArrayList<>();
+    private final List<double[]> millis = new ArrayList<>();
+    private long calls;
+
+    Turns(Gateways stack, Gateway gateway, Duration warmUp, Start start) throws Exception {
+        this.start = start;
+        this.stack = stack;
+        this.gateway = gateway;
+        stack.warmUp(gateway, warmUp);
+    }
+
+    /** Runs every round, going to and fro among the gateways so that the machine's drift falls on all alike. */
+    static void rotate(Turns... gateways) throws Exception {
+        List<Turns> order = List.of(gateways);
+        for (int i = 0; i < Scenario.WINDOWS * PER_ROUND; i++) {
+            for (Turns next : order) {
+                next.take();
+            }
+            order = Lists.reverse(order);
+        }
+    }
+
+    Rounds rounds() {
+        return new Rounds(
+                Lists.partition(costs, PER_ROUND).stream()
+                        .map(round -> round.stream().reduce(Cost.NONE, Cost::plus))
+                        .toList(),
+                Lists.partition(millis, PER_ROUND).stream()
+                        .map(round -> Doubles.concat(round.toArray(double[][]::new)))
+                        .toList());
+    }
+
+    void addDetails(String arm, Report report) {
+        Rounds rounds = rounds();
+        report.add(arm + "-p50", "ms", rounds.percentile(50));
+        report.add(arm + "-p95", "ms", rounds.percentile(95));
+        report.add(arm + "-cpu", "CPU µs", rounds.cpuMicrosEach());
+        report.add(arm + "-calls", "calls", List.of((double) calls));
+    }
+
+    private void take() throws Exception {
+        try (Traffic traffic = stack.open(gateway, Group.FEW)) {
+            if (start == Start.WARM) {
+                traffic.load().runFor(PRIMING);
+                traffic.takeLatencyMillis();
+            }
+            long callsBefore = stack.resumeCalls();
+            costs.add(gateway.cpu().measure(() -> traffic.load().runFor(TURN)));
+            millis.add(traffic.takeLatencyMillis());
+            calls += stack.resumeCalls() - callsBefore;
+        }
+    }
+}
