@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** The check of metrics' names can fail. {@code DevStackTest} and {@code BridgedTest} apply it to real roles. */
+/** The check of metrics' names can fail. {@code MetricScenarios} and {@code BridgedTest} apply it to real roles. */
 class MentionTest {
     private final Scrape scrape = new Scrape("""
             # HELP sluice_edge_gone_total Only a comment
