@@ -23,6 +23,7 @@ stage() {
     for file in docs/*.md docs/*.png examples/policy.yaml examples/python/*.py examples/python/requirements.txt \
       examples/java/pom.xml examples/java/src/main/java/io/sluice/examples/*.java \
       examples/java/src/main/resources/simplelogger.properties \
+      schemas/api/src/main/proto/sluice/v1/*.proto schemas/api/src/main/proto/substrate/*/v1/*.proto \
       infra/deploy/envoy/*.yaml infra/deploy/envoy/secrets/*.yaml infra/deploy/envoy/binding-cache/*.toml \
       infra/deploy/envoy/binding-cache/Cargo.lock infra/deploy/envoy/binding-cache/src/*.rs; do
       mkdir -p "$1/${file%/*}"

@@ -45,7 +45,8 @@ class InstallTest {
                 .succeeded();
 
         assertThat(dir.resolve("an odd place").toFile().list())
-                .containsExactlyInAnyOrder("bin", "lib", "docs", "examples", "LICENSE", "README.md", "CHANGELOG.md");
+                .containsExactlyInAnyOrder(
+                        "bin", "lib", "docs", "examples", "infra", "schemas", "LICENSE", "README.md", "CHANGELOG.md");
         assertThat(shell("exec 'an odd place/bin/sluice' demo").succeeded())
                 .contains("Every step behaved")
                 .doesNotContain("WARN", "[warning]", "ERROR");
@@ -82,13 +83,14 @@ class InstallTest {
                   | tar -xf - -C clean
                 cp -R clean used
                 cd used
-                ln -s "$CHECKOUT"/{bin,cli,infra,LICENSE,README.md,CHANGELOG.md} .
+                ln -s "$CHECKOUT"/{bin,cli,infra,schemas,LICENSE,README.md,CHANGELOG.md} .
                 mkdir -p examples/java/.sluice/pki examples/python/venv
                 touch examples/java/.sluice/pki/ca-key.pem examples/python/venv/site.py docs/agent.pem
                 PREFIX=../prefix "$CHECKOUT/infra/release/release.sh" install
                 diff -r ../clean/docs ../prefix/lib/sluice/docs
                 diff -r ../clean/examples ../prefix/lib/sluice/examples
                 diff -r -x target infra/deploy/envoy ../prefix/lib/sluice/infra/deploy/envoy
+                diff -r schemas/api/src/main/proto ../prefix/lib/sluice/schemas/api/src/main/proto
                 """).succeeded();
     }
 
