@@ -4,7 +4,6 @@ import io.sluice.harness.FreePorts;
 import io.sluice.harness.Program;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 
 /** Sluice and Confluent's Python client on a registry server of another make. */
 class ApicurioTest extends RegistryScenarios {
@@ -14,15 +13,8 @@ class ApicurioTest extends RegistryScenarios {
     @Override
     String startRegistry(Tools tools) {
         int port = FreePorts.next().getPort();
-        Program server = tools.start(
-                Map.of(),
-                List.of(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-Dquarkus.http.host=127.0.0.1",
-                        "-Dquarkus.http.port=" + port,
-                        "-jar",
-                        SERVER.toString()));
+        Program server = tools.startJava(
+                List.of("-Dquarkus.http.host=127.0.0.1", "-Dquarkus.http.port=" + port, "-jar", SERVER.toString()));
         server.awaitUntil(() -> server.output().contains("Listening on: http://127.0.0.1:" + port));
         return "http://127.0.0.1:" + port + "/apis/ccompat/v6";
     }

@@ -152,7 +152,7 @@ class ComposeTest {
                 .skip(1)
                 .map(word -> word.asText().replace("$$", "$"))
                 .toList();
-        return run(Map.of("SLUICE_ADMIN", admin.toString()), command);
+        return Tools.run(dir, Map.of("SLUICE_ADMIN", admin.toString()), command);
     }
 
     private static Map<String, Container> containers(JsonNode services) {
@@ -179,14 +179,9 @@ class ComposeTest {
     }
 
     private Tools.Result config(Path file) {
-        return run(
+        return Tools.run(
+                dir,
                 Map.of("SLUICE_DATABASE", "postgres://sluice@db/ate"),
                 List.of("docker-compose", "--file=" + file, "--profile=*", "config", "--format=json"));
-    }
-
-    private Tools.Result run(Map<String, String> variables, List<String> command) {
-        try (Tools tools = new Tools(dir)) {
-            return Tools.Result.of(tools.start(variables, command));
-        }
     }
 }

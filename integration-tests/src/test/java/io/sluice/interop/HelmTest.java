@@ -66,6 +66,7 @@ class HelmTest {
             bridge.database=postgres://me:pw@db/ate | holds a password
             edge.args={--insecure}                  | always uses mutual TLS
             edge.replica=3                          | replica
+            egress.maxStalenessSeconds=2            | maxStalenessSeconds
             operators={spiffe://example.com/*}      | operators
             """)
     void aMissingOrUnsafeValueIsRefusedByName(String setting, String message) {
@@ -212,8 +213,6 @@ class HelmTest {
             command.add("--name-template=sluice");
         }
         command.addAll(List.of(flags));
-        try (Tools tools = new Tools(dir)) {
-            return Tools.Result.of(tools.start(Map.of(), command));
-        }
+        return Tools.run(dir, Map.of(), command);
     }
 }

@@ -13,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -70,13 +69,9 @@ class JavaExamplesTest {
     }
 
     private Program start(String example, String... arguments) {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                LIBRARIES + "/*",
-                "io.sluice.examples." + example));
+        List<String> command = new ArrayList<>(List.of("-cp", LIBRARIES + "/*", "io.sluice.examples." + example));
+
         command.addAll(List.of(arguments));
-        return stack.tools().start(Map.of(), command);
+        return stack.tools().startJava(command);
     }
 }

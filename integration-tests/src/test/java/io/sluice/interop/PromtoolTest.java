@@ -72,8 +72,6 @@ class PromtoolTest {
     }
 
     private Tools.Result promtool(String verb, Path file) {
-        try (Tools tools = new Tools(dir)) {
-            return Tools.Result.of(tools.start(Map.of(), List.of("promtool", verb, "rules", file.toString())));
-        }
+        return Tools.run(dir, Map.of(), List.of("promtool", verb, "rules", file.toString()));
     }
 }

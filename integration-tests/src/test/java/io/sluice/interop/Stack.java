@@ -25,7 +25,7 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
 /**
- * What every test here runs against: one {@code sluice dev}, one running Actor with a {@code sluice forward}, and a web
+ * What the clients here share: one {@code sluice dev}, one running Actor with a {@code sluice forward}, and a web
  * server. Each host name resolves to loopback in the gateway alone, and its rule covers every port.
  */
 final class Stack implements AutoCloseable {
@@ -143,7 +143,7 @@ final class Stack implements AutoCloseable {
 
     /** The one root that verifies what a client sees of {@code host}, so that success proves who it spoke to. */
     Path rootsFor(String host) {
-        return host.equals(INTERCEPTED) ? folder.root().resolve("pki/intercept-ca.pem") : originRoots();
+        return host.equals(INTERCEPTED) ? folder.interceptionRoot() : originRoots();
     }
 
     Path repositories() {

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -45,6 +46,13 @@ final class Tools implements AutoCloseable {
         this.dir = dir;
     }
 
+    /** Runs one program to its end. */
+    static Result run(Path dir, Map<String, String> variables, List<String> command) {
+        try (Tools tools = new Tools(dir)) {
+            return Result.of(tools.start(variables, command));
+        }
+    }
+
     /** Where {@code program} is, for a library that starts it itself. */
     static Path find(String program) {
         return Splitter.on(':')
@@ -65,6 +73,14 @@ final class Tools implements AutoCloseable {
         environment.put("HOME", dir.toString());
         environment.putAll(variables);
         return start(Path.of(command.get(0)).getFileName().toString(), builder);
+    }
+
+    /** This JDK's {@code java}, for a program that lives too briefly to gain from the optimizing compiler. */
+    Program startJava(List<String> arguments) {
+        Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+        List<String> command = new ArrayList<>(List.of(java.toString(), "-XX:TieredStopAtLevel=1"));
+        command.addAll(arguments);
+        return start(Map.of(), command);
     }
 
     Program start(String name, ProcessBuilder builder) {
