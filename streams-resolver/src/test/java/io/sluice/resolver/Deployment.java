@@ -154,10 +154,14 @@ final class Deployment implements AutoCloseable {
             consumer.assign(List.of(partition));
             consumer.seek(partition, 0);
             List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
-            await().pollInSameThread().atMost(TIMEOUT).until(() -> {
-                consumer.poll(Duration.ofMillis(100)).forEach(records::add);
-                return records.stream().anyMatch(r -> EffectiveTopic.position(r.headers()) >= position.offset());
-            });
+            await().pollInSameThread()
+                    .pollInterval(Duration.ofMillis(1))
+                    .atMost(TIMEOUT)
+                    .until(() -> {
+                        consumer.poll(Duration.ofMillis(100)).forEach(records::add);
+                        return records.stream()
+                                .anyMatch(r -> EffectiveTopic.position(r.headers()) >= position.offset());
+                    });
             return records;
         }
     }

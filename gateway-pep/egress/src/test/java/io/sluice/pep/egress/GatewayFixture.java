@@ -137,10 +137,14 @@ abstract class GatewayFixture {
         return opened(new Wire(socket, socket));
     }
 
-    /** A passthrough tunnel whose ClientHello the origin has read. */
     Ends openRelay() throws IOException {
+        return relay(openTunnel(443));
+    }
+
+    /** Takes a tunnel as far as a passthrough whose ClientHello the origin has read. */
+    Ends relay(Wire actor) throws IOException {
         byte[] hello = Hellos.forName("shop.test");
-        Wire actor = openTunnel(443).send(hello);
+        actor.send(hello);
         Wire origin = acceptOrigin();
         assertThat(origin.in().readNBytes(hello.length)).isEqualTo(hello);
         return new Ends(actor, origin);

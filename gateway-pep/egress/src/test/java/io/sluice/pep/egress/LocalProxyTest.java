@@ -310,14 +310,6 @@ class LocalProxyTest extends GatewayFixture {
         return client;
     }
 
-    private Ends relay(Wire client) throws IOException {
-        byte[] hello = Hellos.forName("shop.test");
-        client.send(hello);
-        Wire origin = acceptOrigin();
-        assertThat(origin.in().readNBytes(hello.length)).isEqualTo(hello);
-        return new Ends(client, origin);
-    }
-
     private static String get(String authority) {
         return "GET http://%1$s/path?q HTTP/1.1\r\nHost: %1$s\r\nProxy-Connection: keep-alive\r\n\r\n"
                 .formatted(authority);

@@ -169,15 +169,6 @@ abstract class ProtocolFixture extends GatewayFixture {
                 : openStream(connectHttp2(), port).wire();
     }
 
-    /** Takes a tunnel as far as a passthrough whose ClientHello the origin has read. */
-    Ends relay(Wire tunnel) throws IOException {
-        byte[] hello = Hellos.forName("shop.test");
-        tunnel.send(hello);
-        Wire origin = acceptOrigin();
-        assertThat(origin.in().readNBytes(hello.length)).isEqualTo(hello);
-        return new Ends(tunnel, origin);
-    }
-
     Ends openRelay(Http2Peer connection) throws IOException {
         return relay(openStream(connection, PASSTHROUGH_PORT).wire());
     }
