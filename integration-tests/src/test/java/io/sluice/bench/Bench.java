@@ -11,6 +11,9 @@ import io.sluice.bench.egress.MatcherBenchmark;
 import io.sluice.bench.ingress.EnvoyBenchmark;
 import io.sluice.bench.ingress.IngressBenchmark;
 import io.sluice.bench.ingress.IngressPeersBenchmark;
+import io.sluice.bench.pipeline.BridgeBenchmark;
+import io.sluice.bench.pipeline.FanOutBenchmark;
+import io.sluice.bench.pipeline.PropagationBenchmark;
 import io.sluice.harness.Program;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -29,8 +32,8 @@ public final class Bench {
             new IngressPeersBenchmark(),
             new EnvoyBenchmark(),
             new BridgeBenchmark(),
-            RevocationBenchmark.onBroker(true, ""),
-            RevocationBenchmark.onBroker(false, "-default-broker"),
+            new PropagationBenchmark(true),
+            new PropagationBenchmark(false),
             new FanOutBenchmark(),
             new StartBenchmark(),
             new ReadBenchmark());

@@ -57,6 +57,12 @@ public final class Report {
         require(median(rounds) <= limit, id, "the limit is " + format(limit));
     }
 
+    /** Adds a row that fails the run if its median is under {@code limit}. */
+    public void addAtLeast(double limit, String id, String unit, List<Double> rounds) {
+        add(id, unit, rounds);
+        require(median(rounds) >= limit, id, "it must be at least " + format(limit));
+    }
+
     /** Adds a row that fails the run if its median is over {@code ratio} times the peer's. */
     public void addAtMost(double ratio, String id, String unit, List<Double> rounds, Peer peer) {
         double measured = add(id, unit, rounds, peer);

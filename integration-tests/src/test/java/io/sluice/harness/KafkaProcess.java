@@ -33,6 +33,10 @@ public final class KafkaProcess implements AutoCloseable {
         return KafkaSettings.of(Topics.DEFAULT, broker.toString(), "http://" + registry);
     }
 
+    public ProcessHandle handle() {
+        return program.handle();
+    }
+
     @Override
     public void close() {
         program.close();

@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
 import javax.net.ssl.SSLException;
 
 /** Actors who take turns, each with its own certificate and its own policy of one size. Safe for any thread. */
-final class Actors {
+public final class Actors {
     // Two such groups outnumber the 750 certificates that the JDK keeps parsed, as a real fleet does.
     static final int COUNT = 500;
 
@@ -76,7 +76,7 @@ final class Actors {
         return turn.getAndIncrement() % COUNT;
     }
 
-    private static SslContext context(Credential credential, String protocol) {
+    public static SslContext context(Credential credential, String protocol) {
         try {
             return trusting(MutualTls.of(credential, credential.chain()).clientContext())
                     .applicationProtocolConfig(new ApplicationProtocolConfig(

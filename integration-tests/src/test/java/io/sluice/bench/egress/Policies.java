@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The smallest policy and the largest that a document may hold. */
-final class Policies {
+public final class Policies {
     static final int FEWEST_RULES = 1;
     static final int MOST_RULES = 256;
 
@@ -25,7 +25,7 @@ final class Policies {
      * A policy whose last rule allows {@code pattern} on {@code port}. The others are of every kind and shape, and
      * match none of that traffic. Their names include {@code owner}, so that no two owners' policies are alike.
      */
-    static List<EgressRule> endingWith(RuleKind kind, String pattern, int port, int size, String owner) {
+    public static List<EgressRule> endingWith(RuleKind kind, String pattern, int port, int size, String owner) {
         List<EgressRule> rules = new ArrayList<>();
         for (int i = 1; i < size; i++) {
             String name = "n" + i + "." + owner + ".test";

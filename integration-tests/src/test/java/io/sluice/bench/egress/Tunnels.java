@@ -22,9 +22,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** Opens tunnels to one origin through one gateway. Each is a channel of bytes, whichever protocol carries it. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write comes back as an exception in the pipeline.
-record Tunnels(Sockets sockets, HostAndPort gateway, HostAndPort origin) {
+public record Tunnels(Sockets sockets, HostAndPort gateway, HostAndPort origin) {
     /** On a connection of its own. */
-    CompletableFuture<Channel> overHttp1(SslContext actor) {
+    public CompletableFuture<Channel> overHttp1(SslContext actor) {
         ConnectAnswer answer = new ConnectAnswer();
         HttpClientCodec codec = new HttpClientCodec();
         // A handler that is not told the peer's name never resumes a session.

@@ -1,5 +1,7 @@
-package io.sluice.bench;
+package io.sluice.bench.pipeline;
 
+import static io.sluice.bench.pipeline.Stack.PARTITIONS;
+import static io.sluice.bench.pipeline.Stack.PATIENCE;
 import static io.sluice.proto.substrate.ActorState.ACTOR_STATE_RUNNING;
 import static org.awaitility.Awaitility.await;
 
@@ -8,7 +10,8 @@ import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.ActorName;
 import io.sluice.api.name.LogPosition;
 import io.sluice.api.name.Uid;
-import io.sluice.cli.demo.Download;
+import io.sluice.bench.Benchmark;
+import io.sluice.bench.Report;
 import io.sluice.cli.role.Lifetime;
 import io.sluice.harness.Deployment;
 import io.sluice.harness.Deployment.Role;
@@ -22,8 +25,6 @@ import io.sluice.proto.substrate.Ports;
 import io.sluice.testing.SubstrateDatabase;
 import io.sluice.testing.TestPostgres;
 import io.sluice.topics.KafkaSettings;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -47,7 +48,7 @@ import org.apache.kafka.common.serialization.StringDeserializer;
  * How fast a new deployment comes to serve a full database, and then the time from a transaction until the Actor's
  * client sees its tunnel reset.
  */
-final class BridgeBenchmark implements Benchmark {
+public final class BridgeBenchmark implements Benchmark {
     private static final String SNAPSHOT = "bridge-snapshot";
     private static final String COLD = "bridge-snapshot-cold";
     private static final String P50 = "bridge-p50";
@@ -55,11 +56,10 @@ final class BridgeBenchmark implements Benchmark {
     private static final String ATESPACE = "bench";
     private static final int ACTORS = 1_000_000;
     private static final int FIRST_ACTORS = 200_000;
-    private static final int PARTITIONS = 4;
     private static final int TUNNELS = 500;
     private static final int WARM_UP_ROUNDS = 5;
-    private static final Cuts CUTS = new Cuts(250, 5, 250);
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final int CHANGES_PER_SECOND = 250;
+    private static final int CHANGES_PER_CUT = 5;
     private static final List<EgressRule> RULES = List.of(EgressRule.newBuilder()
             .setHttp(HttpRule.newBuilder()
                     .addHostnames(HoldingOrigin.HOST)
@@ -89,7 +89,8 @@ final class BridgeBenchmark implements Benchmark {
             EdgeReader reader = lifetime.own(EdgeReader.connect(List.of(edge.address()), sluice.transport()));
             measureSnapshot(connection, kafka, bridge, reader, report);
             if (chosen.contains(P50) || chosen.contains(P99)) {
-                new Traffic(sluice, edge, connection).measure(report);
+                Role gateway = sluice.startEgress(List.of(edge.address())).awaitReady();
+                new Traffic(lifetime.own(new HeldTunnels(sluice, gateway)), connection).measure(report);
             }
         }
     }
@@ -166,51 +167,53 @@ final class BridgeBenchmark implements Benchmark {
     }
 
     /** Tunnels for Actors of the database's first half, and a background of changes to the second. */
-    private static final class Traffic implements Cuts.Changes {
-        private final Deployment sluice;
-        private final Role gateway;
+    private static final class Traffic {
+        private final HeldTunnels tunnels;
         private final SubstrateDatabase substrate;
         private final Random random = new Random(1);
         private int opened;
 
-        Traffic(Deployment sluice, Role edge, Connection connection) {
-            this.sluice = sluice;
-            gateway = sluice.startEgress(List.of(edge.address())).awaitReady();
+        Traffic(HeldTunnels tunnels, Connection connection) {
+            this.tunnels = tunnels;
             substrate = new SubstrateDatabase(connection);
         }
 
         void measure(Report report) throws Exception {
-            Cuts.Rounds rounds = Cuts.measure(WARM_UP_ROUNDS, openMore(), () -> CUTS.round(openMore(), this));
-            report.add(P50, "ms", rounds.medians());
-            report.add(P99, "ms", rounds.tails());
+            List<HeldTunnel> standing = openMore();
+            List<Latencies> rounds = Rounds.after(WARM_UP_ROUNDS, this::round);
+            HeldTunnel.requireOpen(standing);
+            report.add(P50, "ms", Latencies.percentiles(50, rounds));
+            report.add(P99, "ms", Latencies.percentiles(99, rounds));
         }
 
-        @Override
-        public void revoke(int tunnel) throws SQLException {
-            substrate.putPolicy(actor(opened - TUNNELS + tunnel), RULES);
+        private Latencies round() throws SQLException {
+            List<HeldTunnel> revoked = openMore();
+            Pace pace = new Pace(CHANGES_PER_SECOND);
+            // So that the garbage and compilation of the handshakes are not charged to a cut.
+            changeOthers(pace, CHANGES_PER_SECOND);
+            for (int i = 0; i < TUNNELS; i++) {
+                revoked.get(i).revokedAt(pace.next());
+                substrate.putPolicy(actor(opened - TUNNELS + i), RULES);
+                changeOthers(pace, CHANGES_PER_CUT - 1);
+            }
+            return Latencies.ofCuts(revoked);
         }
 
-        @Override
-        public void changeAnother() throws SQLException {
-            substrate.putPolicy(actor(random.nextInt(ACTORS / 2, ACTORS)), RULES);
+        private void changeOthers(Pace pace, int count) throws SQLException {
+            for (int i = 0; i < count; i++) {
+                pace.next();
+                substrate.putPolicy(actor(random.nextInt(ACTORS / 2, ACTORS)), RULES);
+            }
         }
 
-        private List<Download> openMore() throws SQLException {
+        private List<HeldTunnel> openMore() throws SQLException {
             List<ActorIdentity> owners = new ArrayList<>();
             while (owners.size() < TUNNELS) {
                 ActorName name = actor(opened++);
                 String uid = substrate.actor(name).orElseThrow().getMetadata().getUid();
                 owners.add(new ActorIdentity(name, new Uid(uid)));
             }
-            return owners.parallelStream().map(this::open).toList();
-        }
-
-        private Download open(ActorIdentity actor) {
-            try {
-                return new Download(sluice.hold(sluice.client(gateway, actor)));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            return tunnels.open(owners);
         }
     }
 }
