@@ -7,6 +7,7 @@ import io.sluice.cli.demo.ScriptedActor;
 import io.sluice.events.ActorState;
 import io.sluice.events.Mutation;
 import io.sluice.proto.substrate.EgressRule;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -48,6 +49,11 @@ final class Churn {
         List<ScriptedActor> first = stack.run("held", TUNNELS);
         List<HeldTunnel> tunnels = stack.hold(first);
         IntStream.range(0, TUNNELS).forEach(i -> holders.add(new Holder(first.get(i), tunnels.get(i), 0)));
+    }
+
+    /** Publishes at the usual rate, but cuts and opens nothing. */
+    void warmUp(Duration length) {
+        changeOthers(new Pace(MUTATIONS_PER_SECOND), (int) length.toSeconds() * MUTATIONS_PER_SECOND);
     }
 
     Round round() throws InterruptedException {

@@ -5,10 +5,7 @@ import io.sluice.bench.load.Cost;
 import io.sluice.bench.load.CpuMeter;
 import io.sluice.events.Mutation;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,12 +19,13 @@ import java.util.function.Supplier;
  * Publishes from one thread as fast as the edge comes to serve. A mutation counts once it is served, and each must have
  * changed a policy in force.
  *
- * @param batch how many mutations are awaited together; at most four such batches are on their way
+ * @param window how many mutations may be on their way
  */
-record Flood(Stack stack, int batch, Supplier<Mutation> mutations) {
+record Flood(Stack stack, int window, Supplier<Mutation> mutations) {
     static final List<String> PROCESSES = List.of("producer", "broker", "resolver", "edge");
 
-    private static final int BATCHES_AHEAD = 3;
+    private static final Duration PAUSE = Duration.ofMillis(200);
+    private static final String READS = "sluice_edge_records_total";
     private static final String WRITES = "sluice_resolver_effective_writes_total";
 
     /** What the same mutations cost each of {@link #PROCESSES}. */
@@ -75,26 +73,21 @@ record Flood(Stack stack, int batch, Supplier<Mutation> mutations) {
         return new Round(costs);
     }
 
-    private long publishFor(Duration length) {
-        Deque<List<CompletableFuture<LogPosition>>> ahead = new ArrayDeque<>();
+    private long publishFor(Duration length) throws InterruptedException {
+        // Asking an edge for positions takes many short streams, whose cost would be charged to the mutations.
+        double readBefore = stack.edge().admin().metric(READS);
+        Map<Integer, LogPosition> last = new HashMap<>();
         long published = 0;
-        for (long start = System.nanoTime(); System.nanoTime() - start < length.toNanos(); published += batch) {
-            List<CompletableFuture<LogPosition>> sent = new ArrayList<>(batch);
-            for (int i = 0; i < batch; i++) {
+        for (long start = System.nanoTime(); System.nanoTime() - start < length.toNanos(); ) {
+            long limit = (long) (stack.edge().admin().metric(READS) - readBefore) + window;
+            List<CompletableFuture<LogPosition>> sent = new ArrayList<>();
+            for (; published < limit; published++) {
                 sent.add(stack.sluice().publisher().publish(mutations.get()));
             }
-            ahead.add(sent);
-            if (ahead.size() > BATCHES_AHEAD) {
-                stack.awaitServed(lastOfEachPartition(ahead.remove()));
-            }
+            Thread.sleep(PAUSE.toMillis());
+            sent.stream().map(CompletableFuture::join).forEach(position -> last.put(position.partition(), position));
         }
-        ahead.forEach(sent -> stack.awaitServed(lastOfEachPartition(sent)));
+        stack.awaitServed(last.values());
         return published;
-    }
-
-    private static Collection<LogPosition> lastOfEachPartition(List<CompletableFuture<LogPosition>> sent) {
-        Map<Integer, LogPosition> last = new HashMap<>();
-        sent.stream().map(CompletableFuture::join).forEach(position -> last.put(position.partition(), position));
-        return last.values();
     }
 }

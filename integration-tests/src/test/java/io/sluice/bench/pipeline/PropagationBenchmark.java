@@ -37,10 +37,11 @@ public record PropagationBenchmark(boolean tunedBroker) implements Benchmark {
     private static final String LARGE = "stress-mutations-large";
 
     private static final int ACTORS = 100_000;
-    private static final int BATCH = 10_000;
+    private static final int WINDOW = 50_000;
     private static final int POLICIES = 1000;
     private static final Duration FLOOD_ROUND = Duration.ofSeconds(20);
     private static final Duration BRIEF_ROUND = Duration.ofSeconds(3);
+    private static final Duration WARM_UP = Duration.ofSeconds(20);
     private static final int WARM_UP_ROUNDS = 6;
 
     @Override
@@ -57,7 +58,7 @@ public record PropagationBenchmark(boolean tunedBroker) implements Benchmark {
             Stack stack = Stack.start(lifetime, dir, tunedBroker);
             List<ScriptedActor> actors = stack.run("bench", ACTORS);
             List<List<EgressRule>> oneRule = List.of(stack.sluice().origin().rules());
-            Flood flood = new Flood(stack, BATCH, changes(actors, oneRule));
+            Flood flood = new Flood(stack, WINDOW, changes(actors, oneRule));
             if (tunedBroker && chosen.contains(RATE)) {
                 List<Flood.Round> rounds = Rounds.after(0, () -> flood.round(FLOOD_ROUND));
                 report.addAtLeast(30_000, RATE, "per s", rates(rounds));
@@ -66,16 +67,18 @@ public record PropagationBenchmark(boolean tunedBroker) implements Benchmark {
                 flood.round(FLOOD_ROUND);
             }
             if (!tunedBroker || !Collections.disjoint(chosen, LATENCIES)) {
-                addLatencies(Rounds.after(WARM_UP_ROUNDS, new Churn(stack, flood.mutations())::round), report);
+                Churn churn = new Churn(stack, flood.mutations());
+                churn.warmUp(WARM_UP);
+                addLatencies(Rounds.after(WARM_UP_ROUNDS, churn::round), report);
             }
             if (tunedBroker && chosen.contains(BUSY_ACTOR)) {
-                stress(BUSY_ACTOR, new Flood(stack, BATCH, changes(actors.subList(0, 1), oneRule)), report);
+                stress(BUSY_ACTOR, new Flood(stack, WINDOW, changes(actors.subList(0, 1), oneRule)), report);
             }
             if (tunedBroker && chosen.contains(DISTINCT)) {
-                stress(DISTINCT, new Flood(stack, BATCH / 4, changes(actors, policies(16))), report);
+                stress(DISTINCT, new Flood(stack, WINDOW / 4, changes(actors, policies(16))), report);
             }
             if (tunedBroker && chosen.contains(LARGE)) {
-                stress(LARGE, new Flood(stack, BATCH / 40, changes(actors, policies(256))), report);
+                stress(LARGE, new Flood(stack, WINDOW / 40, changes(actors, policies(256))), report);
             }
         }
     }

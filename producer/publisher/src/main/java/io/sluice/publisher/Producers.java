@@ -1,6 +1,7 @@
 package io.sluice.publisher;
 
 import static org.apache.kafka.clients.producer.ProducerConfig.ACKS_CONFIG;
+import static org.apache.kafka.clients.producer.ProducerConfig.BATCH_SIZE_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.LINGER_MS_CONFIG;
@@ -26,6 +27,8 @@ public final class Producers {
 
     private static final Map<String, Object> DEFAULTS = Map.of(
             LINGER_MS_CONFIG, 0,
+            // A request holds one batch of each partition, so this decides how many requests a backlog takes.
+            BATCH_SIZE_CONFIG, 64 * 1024,
             MAX_BLOCK_MS_CONFIG, 10_000,
             REQUEST_TIMEOUT_MS_CONFIG, 5000,
             // Long enough for a crashed broker's partitions to find new leaders.
