@@ -59,8 +59,35 @@ provide cargo rust rust-all 'cargo clippy --version && cargo fmt --version &&
   cargo build --quiet --locked --release
 )
 
+# conda-forge has no HAProxy. Debian's is unpacked, because installing it would start a server. It runs on conda-forge's
+# OpenSSL, whose handshakes cost a quarter less than those of Debian's 3.0. It was built for version 3, so cannot load 4.
+provide_haproxy() {
+  [ -x "$tools/bin/haproxy" ] && return
+  if ! command -v micromamba >/dev/null || ! command -v apt-get >/dev/null; then
+    echo "The tunnel rows need apt and micromamba, or a link at $tools/bin/haproxy to a HAProxy of yours." >&2
+    return
+  fi
+  echo "Installing haproxy."
+  micromamba create -qy -p "$tools/haproxy" -c conda-forge 'openssl=3.6'
+  (
+    cd "$tools/haproxy"
+    # Itself, and whichever of its libraries the system lacks.
+    # shellcheck disable=SC2046
+    apt-get download -q haproxy $(apt-get install --simulate --no-install-recommends haproxy | awk '/^Inst lib/ {print $2}')
+    for package in *.deb; do dpkg-deb --extract "$package" debian; done
+    rm ./*.deb
+  )
+  cat >"$tools/bin/haproxy" <<'SCRIPT'
+#!/bin/sh
+root=${0%/*}/../haproxy
+LD_LIBRARY_PATH=$root/lib:$root/debian/usr/lib/$(uname -m)-linux-gnu exec "$root/debian/usr/sbin/haproxy" "$@"
+SCRIPT
+  chmod +x "$tools/bin/haproxy"
+}
+
 if [ "${1-}" = envoy ]; then
   provide nginx nginx nginx 'nginx -v'
+  provide_haproxy
   exit
 fi
 

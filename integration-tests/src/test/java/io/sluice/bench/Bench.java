@@ -8,6 +8,9 @@ import io.sluice.bench.commands.ReadBenchmark;
 import io.sluice.bench.commands.StartBenchmark;
 import io.sluice.bench.egress.EgressBenchmark;
 import io.sluice.bench.egress.MatcherBenchmark;
+import io.sluice.bench.egress.TunnelBenchmark;
+import io.sluice.bench.egress.TunnelMemoryBenchmark;
+import io.sluice.bench.egress.TunnelStressBenchmark;
 import io.sluice.bench.ingress.EnvoyBenchmark;
 import io.sluice.bench.ingress.IngressBenchmark;
 import io.sluice.bench.ingress.IngressPeersBenchmark;
@@ -28,6 +31,9 @@ public final class Bench {
     private static final List<Benchmark> BENCHMARKS = List.of(
             new MatcherBenchmark(),
             new EgressBenchmark(),
+            new TunnelBenchmark(),
+            new TunnelMemoryBenchmark(),
+            new TunnelStressBenchmark(),
             new IngressBenchmark(),
             new IngressPeersBenchmark(),
             new EnvoyBenchmark(),

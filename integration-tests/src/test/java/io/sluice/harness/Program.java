@@ -2,6 +2,7 @@ package io.sluice.harness;
 
 import static org.awaitility.Awaitility.await;
 
+import com.google.common.base.CharMatcher;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -89,6 +90,15 @@ public final class Program implements AutoCloseable {
 
     public ProcessHandle handle() {
         return process.toHandle();
+    }
+
+    /** A figure from the kernel's status of the process, such as {@code VmRSS}. Linux only. */
+    public long memoryKib(String field) throws IOException {
+        String line = Files.readAllLines(Path.of("/proc", Long.toString(process.pid()), "status")).stream()
+                .filter(each -> each.startsWith(field + ":"))
+                .findFirst()
+                .orElseThrow();
+        return Long.parseLong(CharMatcher.inRange('0', '9').retainFrom(line));
     }
 
     public int awaitExit() {

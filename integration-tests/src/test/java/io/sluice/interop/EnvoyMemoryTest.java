@@ -119,12 +119,6 @@ class EnvoyMemoryTest {
 
     /** The kernel counts the module's memory too, whichever allocator it came from. */
     private static long residentBytes(EnvoySite site) throws IOException {
-        Path status =
-                Path.of("/proc", Long.toString(site.envoy.program().handle().pid()), "status");
-        String line = Files.readAllLines(status).stream()
-                .filter(each -> each.startsWith("RssAnon:"))
-                .findFirst()
-                .orElseThrow();
-        return 1024 * Long.parseLong(CharMatcher.inRange('0', '9').retainFrom(line));
+        return 1024 * site.envoy.program().memoryKib("RssAnon");
     }
 }

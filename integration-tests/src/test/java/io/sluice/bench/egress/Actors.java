@@ -1,5 +1,8 @@
 package io.sluice.bench.egress;
 
+import io.netty.handler.ssl.OpenSslContextOption;
+import io.sluice.tls.SpiffeIds;
+
 import com.google.common.net.HostAndPort;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
 import io.netty.handler.ssl.ApplicationProtocolNames;
@@ -22,24 +25,16 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import javax.net.ssl.SSLException;
 
-/** Actors who take turns, each with its own certificate and its own policy of one size. Safe for any thread. */
+/** Actors who take turns, each with its own certificate and its own policy. Safe for any thread. */
 public final class Actors {
-    // Two such groups outnumber the 750 certificates that the JDK keeps parsed, as a real fleet does.
-    static final int COUNT = 500;
-
     private final List<ScriptedActor> actors;
     private final List<Credential> credentials;
     private final List<SslContext> http1;
-    private final RuleKind kind;
-    private final int rules;
     private final AtomicInteger turn = new AtomicInteger();
 
-    Actors(CertificateAuthority authority, RuleKind kind, int rules) {
-        this.kind = kind;
-        this.rules = rules;
-        String group = kind.field().toLowerCase(Locale.ROOT) + "-" + rules;
-        actors = IntStream.range(0, COUNT)
-                .mapToObj(i -> new ScriptedActor(new ActorName(group, "actor-" + i)))
+    Actors(CertificateAuthority authority, String atespace, int count) {
+        actors = IntStream.range(0, count)
+                .mapToObj(i -> new ScriptedActor(new ActorName(atespace, "actor-" + i)))
                 .toList();
         credentials = actors.parallelStream()
                 .map(actor -> authority.issueActor(actor.identity(), ActorCertificates.DEFAULT, Duration.ofDays(1)))
@@ -49,9 +44,17 @@ public final class Actors {
                 .toList();
     }
 
+    int count() {
+        return actors.size();
+    }
+
+    List<String> spiffeIds() {
+        return credentials.stream().map(each -> SpiffeIds.of(each.leaf())).toList();
+    }
+
     /** The mutations that start them, allowed to reach {@code origin}. */
-    List<Mutation> run(HostAndPort origin) {
-        return IntStream.range(0, COUNT)
+    List<Mutation> run(RuleKind kind, HostAndPort origin, int rules) {
+        return IntStream.range(0, count())
                 .mapToObj(i -> actors.get(i)
                         .runWith(Policies.endingWith(kind, origin.getHost(), origin.getPort(), rules, "a" + i)))
                 .toList();
@@ -65,15 +68,19 @@ public final class Actors {
         return context(credentials.get(next()), ApplicationProtocolNames.HTTP_2);
     }
 
-    /** The load verifies no server, since that would take more of the cores than the gateway does. */
+    /**
+     * The load verifies no server, since that would take more of the cores than the gateway does. It offers one group,
+     * so every gateway does the same key exchange.
+     */
     static SslContextBuilder trusting(SslContextBuilder client) {
         return client.trustManager(InsecureTrustManagerFactory.INSTANCE)
                 .endpointIdentificationAlgorithm(null)
+                .option(OpenSslContextOption.GROUPS, new String[] {"X25519"})
                 .protocols("TLSv1.3");
     }
 
     private int next() {
-        return turn.getAndIncrement() % COUNT;
+        return turn.getAndIncrement() % count();
     }
 
     public static SslContext context(Credential credential, String protocol) {

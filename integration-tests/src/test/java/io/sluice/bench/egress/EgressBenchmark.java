@@ -1,5 +1,11 @@
 package io.sluice.bench.egress;
 
+import com.google.common.collect.HashBasedTable;
+import java.util.Locale;
+import io.sluice.api.rule.RuleKind;
+import javax.net.ssl.SSLException;
+import com.google.common.collect.Table;
+
 import static com.google.common.collect.Sets.toImmutableEnumSet;
 import static io.sluice.bench.egress.Policies.FEWEST_RULES;
 import static io.sluice.bench.egress.Policies.MOST_RULES;
@@ -21,12 +27,18 @@ import java.util.Set;
 
 /** What each kind of rule costs the egress gateway over each outer protocol, and whether more rules cost more. */
 public final class EgressBenchmark implements Benchmark {
+    // Two such groups outnumber the 750 certificates that the JDK keeps parsed, as a real fleet does.
+    private static final int ACTORS = 500;
     // Shared among the chosen scenarios: the compiler needs about as long for one as for all.
     private static final Duration WARM_UP = Duration.ofSeconds(75);
     private static final int WARM_UP_LAPS = 3;
     private static final Duration SLICE = Duration.ofMillis(300);
     // Room for noise, and no more.
     private static final double MAX_RATIO = 1.2;
+
+    private interface Source {
+        Traffic open(Scenario scenario, int rules) throws SSLException;
+    }
 
     private interface Phase {
         void run(Scenario scenario, Load fewestRules, Load mostRules) throws Exception;
@@ -44,14 +56,22 @@ public final class EgressBenchmark implements Benchmark {
                 .toList();
         try (Lifetime lifetime = new Lifetime()) {
             System.err.println("Starting an egress gateway and its Actors");
-            Stack stack =
-                    new Stack(scenarios.stream().map(Scenario::kind).collect(toImmutableEnumSet()), dir, lifetime);
+            Stack stack = new Stack(dir, lifetime);
+            Gateway gateway = stack.startGateway();
+            Table<RuleKind, Integer, Actors> actors = HashBasedTable.create();
+            for (RuleKind kind : scenarios.stream().map(Scenario::kind).collect(toImmutableEnumSet())) {
+                for (int rules : List.of(FEWEST_RULES, MOST_RULES)) {
+                    String atespace = kind.field().toLowerCase(Locale.ROOT) + "-" + rules;
+                    actors.put(kind, rules, stack.run(atespace, ACTORS, kind, rules));
+                }
+            }
+            Source traffic = (scenario, rules) -> stack.open(scenario, gateway, actors.get(scenario.kind(), rules));
 
             System.err.println("Warming up");
-            List<Scenario> warm = warmUp(scenarios, stack, report);
+            List<Scenario> warm = warmUp(scenarios, traffic, report);
 
-            CpuMeter cpu = stack.gatewayCpu();
-            forEach(warm, stack, report, (scenario, fewest, most) -> {
+            CpuMeter cpu = gateway.cpu();
+            forEach(warm, traffic, report, (scenario, fewest, most) -> {
                 fewest.runFor(SLICE);
                 most.runFor(SLICE);
                 Comparison costs = Comparison.interleave(
@@ -64,15 +84,15 @@ public final class EgressBenchmark implements Benchmark {
     }
 
     /** Goes round them all several times, because new traffic makes the JVM discard code that it has compiled. */
-    private static List<Scenario> warmUp(List<Scenario> scenarios, Stack stack, Report report) {
+    private static List<Scenario> warmUp(List<Scenario> scenarios, Source traffic, Report report) {
         // An Actor's first tunnel also fetches its policy and verifies its chain.
-        List<Scenario> sound = forEach(scenarios, stack, report, (scenario, fewest, most) -> {
-            fewest.runTimes(Actors.COUNT);
-            most.runTimes(Actors.COUNT);
+        List<Scenario> sound = forEach(scenarios, traffic, report, (scenario, fewest, most) -> {
+            fewest.runTimes(ACTORS);
+            most.runTimes(ACTORS);
         });
         Duration share = WARM_UP.dividedBy(2L * WARM_UP_LAPS * scenarios.size());
         for (int lap = 0; lap < WARM_UP_LAPS; lap++) {
-            sound = forEach(sound, stack, report, (scenario, fewest, most) -> {
+            sound = forEach(sound, traffic, report, (scenario, fewest, most) -> {
                 fewest.runFor(share);
                 most.runFor(share);
             });
@@ -81,11 +101,11 @@ public final class EgressBenchmark implements Benchmark {
     }
 
     /** Returns the scenarios that had no error, and fails the rows of the others. */
-    private static List<Scenario> forEach(List<Scenario> scenarios, Stack stack, Report report, Phase phase) {
+    private static List<Scenario> forEach(List<Scenario> scenarios, Source traffic, Report report, Phase phase) {
         List<Scenario> sound = new ArrayList<>();
         for (Scenario scenario : scenarios) {
-            try (Traffic fewest = stack.open(scenario, FEWEST_RULES);
-                    Traffic most = stack.open(scenario, MOST_RULES)) {
+            try (Traffic fewest = traffic.open(scenario, FEWEST_RULES);
+                    Traffic most = traffic.open(scenario, MOST_RULES)) {
                 phase.run(scenario, fewest.load(), most.load());
                 sound.add(scenario);
             } catch (Exception e) {

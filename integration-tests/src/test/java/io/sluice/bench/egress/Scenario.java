@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** One kind of traffic, which is timed under the smallest policy and the largest. */
+/** One kind of traffic. */
 record Scenario(RuleKind kind, Outer outer, Operation operation) {
     /** The protocol of the CONNECT. */
     enum Outer {
@@ -20,9 +20,14 @@ record Scenario(RuleKind kind, Outer outer, Operation operation) {
         /** A new tunnel and a new origin connection, for one request. */
         TUNNEL,
         /** One more request in an open tunnel. */
-        REQUEST
+        REQUEST,
+        /** One more large body from an open tunnel. */
+        DOWNLOAD,
+        /** A new tunnel for one request, which then stays open. */
+        HOLD
     }
 
+    /** Those that are timed under the smallest policy and the largest. */
     static List<Scenario> all() {
         List<Scenario> all = new ArrayList<>();
         for (RuleKind kind : RuleKind.values()) {

@@ -27,62 +27,63 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
+import com.google.common.collect.ObjectArrays;
 
-/** A gateway as shipped, the policy path behind it, its origins, and running Actors for each policy. */
+/** The policy path, the origins and the load's sockets, for gateways as shipped and the Actors who use them. */
 final class Stack {
     private static final int PARTITIONS = 1;
 
-    private final Table<RuleKind, Integer, Actors> actors = HashBasedTable.create();
+    private final Path dir;
+    private final Deployment sluice;
+    private final Role edge;
     private final Sockets sockets;
-    private final int cleartextPort;
-    private final int tlsPort;
-    private final Role gateway;
+    private final Origins origins;
 
-    /** Starts what {@code kinds} need, and leaves {@code lifetime} to stop it. */
-    Stack(Set<RuleKind> kinds, Path dir, Lifetime lifetime) throws IOException, InterruptedException {
+    /** Leaves {@code lifetime} to stop what it starts. */
+    Stack(Path dir, Lifetime lifetime) throws IOException {
+        this.dir = dir;
         KafkaProcess kafka = lifetime.own(new KafkaProcess(dir, true));
-        Deployment sluice = lifetime.own(new Deployment(dir, kafka.settings(), PARTITIONS, ""));
+        sluice = lifetime.own(new Deployment(dir, kafka.settings(), PARTITIONS, ""));
         sluice.addHost(SampleOrigin.HOST);
-        Path interceptCa = dir.resolve("intercept.pem");
-        CertificateAuthority.create("Interception").credential().write(interceptCa);
+        CertificateAuthority.create("Interception").credential().write(dir.resolve("intercept.pem"));
         Role resolver = sluice.startResolver();
-        Role edge = sluice.startEdge();
-        gateway = sluice.startEgress(
-                List.of(edge.address()),
-                "--intercept-ca=" + interceptCa,
-                "--upstream-ca=" + new DevFolder(dir).roots());
-
+        edge = sluice.startEdge();
         sockets = lifetime.own(new Sockets());
-        SslContext originTls = sluice.pki()
-                .originTls()
-                .serverContext()
-                .clientAuth(ClientAuth.NONE)
-                .build();
-        cleartextPort = Origin.cleartext(sockets);
-        tlsPort = Origin.overTls(sockets, originTls);
-
-        List<Mutation> mutations = new ArrayList<>();
-        for (RuleKind kind : kinds) {
-            for (int rules : List.of(FEWEST_RULES, MOST_RULES)) {
-                Actors group = new Actors(sluice.pki().authority(), kind, rules);
-                actors.put(kind, rules, group);
-                mutations.addAll(group.run(origin(kind)));
-            }
-        }
-        Stream.of(resolver, edge, gateway).forEach(Role::awaitReady);
-        sluice.publish(edge, mutations);
+        origins = new Origins(
+                sockets,
+                sluice.pki().originTls().serverContext().clientAuth(ClientAuth.NONE).build());
+        Stream.of(resolver, edge).forEach(Role::awaitReady);
     }
 
-    CpuMeter gatewayCpu() {
-        return new CpuMeter(gateway.program().handle());
+    Gateway startGateway(String... moreFlags) {
+        String[] flags = {
+            "--intercept-ca=" + dir.resolve("intercept.pem"), "--upstream-ca=" + new DevFolder(dir).roots()
+        };
+        Role role = sluice.startEgress(List.of(edge.address()), ObjectArrays.concat(flags, moreFlags, String.class))
+                .awaitReady();
+        return new Gateway("Sluice", role.address(), role.program());
     }
 
-    Traffic open(Scenario scenario, int rules) throws SSLException {
-        Tunnels tunnels = new Tunnels(sockets, gateway.address(), origin(scenario.kind()));
-        return new Traffic(scenario, tunnels, actors.get(scenario.kind(), rules));
+    /** Returns once the edge serves their policies, each of which has {@code rules} rules. */
+    Actors run(String atespace, int count, RuleKind kind, int rules) throws InterruptedException {
+        Actors actors = new Actors(authority(), atespace, count);
+        sluice.publish(edge, actors.run(kind, origins.target(kind), rules));
+        return actors;
     }
 
-    private HostAndPort origin(RuleKind kind) {
-        return HostAndPort.fromParts(SampleOrigin.HOST, kind == RuleKind.HTTP ? cleartextPort : tlsPort);
+    Tunnels tunnels(Gateway gateway, RuleKind kind) {
+        return new Tunnels(sockets, gateway.address(), origins.target(kind));
+    }
+
+    Traffic open(Scenario scenario, Gateway gateway, Actors actors) throws SSLException {
+        return new Traffic(scenario, tunnels(gateway, scenario.kind()), actors);
+    }
+
+    CertificateAuthority authority() {
+        return sluice.pki().authority();
+    }
+
+    Origins origins() {
+        return origins;
     }
 }

@@ -11,6 +11,7 @@ import io.sluice.bench.load.Origin;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -20,7 +21,7 @@ import javax.net.ssl.SSLException;
 
 /** A scenario's load from one group of Actors, with whatever it keeps open between operations. */
 final class Traffic implements AutoCloseable {
-    private static final int LANES = 8;
+    static final int LANES = 8;
     private static final int PATIENCE_SECONDS = 30;
 
     private final Scenario scenario;
@@ -28,8 +29,7 @@ final class Traffic implements AutoCloseable {
     private final Actors actors;
     private final SslContext innerTls;
     private final Load load;
-    // Confined to the thread that makes and closes this.
-    private final Deque<Channel> kept = new ArrayDeque<>();
+    private final Deque<Channel> kept = new ConcurrentLinkedDeque<>();
 
     Traffic(Scenario scenario, Tunnels tunnels, Actors actors) throws SSLException {
         this.scenario = scenario;
@@ -47,6 +47,10 @@ final class Traffic implements AutoCloseable {
 
     Load load() {
         return load;
+    }
+
+    long stillOpen() {
+        return kept.stream().filter(Channel::isActive).count();
     }
 
     @Override
@@ -74,14 +78,28 @@ final class Traffic implements AutoCloseable {
                 await(caller.get(Origin.KEEP));
                 yield () -> caller.get(Origin.KEEP);
             }
+            case DOWNLOAD -> {
+                Download download = new Download(secure(keep(open.get())), tunnels.origin().toString());
+                await(download.start());
+                yield download::start;
+            }
+            case HOLD ->
+                () -> open.get().thenCompose(tunnel -> {
+                    kept.push(tunnel);
+                    return enter(tunnel).get(Origin.KEEP);
+                });
         };
     }
 
     private Caller enter(Channel tunnel) {
+        return Caller.on(secure(tunnel), tunnels.origin().toString());
+    }
+
+    private Channel secure(Channel tunnel) {
         if (scenario.kind() != RuleKind.HTTP) {
             tunnel.pipeline().addLast(innerTls.newHandler(tunnel.alloc()));
         }
-        return Caller.on(tunnel, tunnels.origin().toString());
+        return tunnel;
     }
 
     private Channel keep(CompletableFuture<Channel> opening) {
@@ -89,7 +107,7 @@ final class Traffic implements AutoCloseable {
         return kept.peek();
     }
 
-    private static <T> T await(CompletableFuture<T> result) {
+    static <T> T await(CompletableFuture<T> result) {
         return result.orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS).join();
     }
 }

@@ -31,9 +31,10 @@ public final class Load {
         return run(() -> System.nanoTime() - end < 0, duration.plus(PATIENCE));
     }
 
-    public void runTimes(long operations) throws InterruptedException, ExecutionException, TimeoutException {
+    /** Returns {@code operations}, once they have all ended. */
+    public long runTimes(long operations) throws InterruptedException, ExecutionException, TimeoutException {
         AtomicLong left = new AtomicLong(operations);
-        run(() -> left.getAndDecrement() > 0, PATIENCE);
+        return run(() -> left.getAndDecrement() > 0, PATIENCE);
     }
 
     private long run(BooleanSupplier more, Duration limit)
