@@ -191,11 +191,11 @@ class BridgedTest {
         HostAndPort impatient = site.gateway(Duration.ofSeconds(4));
         Download download = open(impatient, actor);
 
-        Runnable mend = link.blackHole();
+        link.blackHole();
         assertCut(download);
         assertRefused(impatient, actor, 503);
 
-        mend.run();
+        link.heal();
         open(impatient, actor);
     }
 

@@ -27,9 +27,14 @@ final class Network implements AutoCloseable {
     Runnable partition(Fault fault) {
         List<Runnable> healers = fault.peers().stream()
                 .map(peer -> links.get(Set.of(fault.target(), peer)))
-                .map(link -> fault.kind() == Fault.Kind.RESET ? link.reset() : link.blackHole())
+                .map(link -> fault.kind() == Fault.Kind.RESET ? link.reset() : blackHole(link))
                 .toList();
         return () -> healers.forEach(Runnable::run);
+    }
+
+    private static Runnable blackHole(Link link) {
+        link.blackHole();
+        return link::heal;
     }
 
     @Override

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.api.name.ActorName;
 import io.sluice.cli.demo.ActorClient;
-import io.sluice.cli.demo.ActorClient.RefusedException;
 import io.sluice.cli.demo.Download;
 import io.sluice.cli.demo.ScriptedActor;
 import io.sluice.events.ActorState;
@@ -82,7 +81,7 @@ class SeparateProcessesTest {
         publish(actor.enter(ActorState.SUSPENDED));
         assertThat(underSecondPolicy.cutAtNanos()).succeedsWithin(SOON);
 
-        assertForbidden(client);
+        sluice.assertForbidden(client);
         assertThat(bystander.cutAtNanos()).isNotDone();
         publish(other.enter(ActorState.SUSPENDED));
     }
@@ -95,7 +94,7 @@ class SeparateProcessesTest {
         ScriptedActor second = running("namesake");
 
         assertThat(download.cutAtNanos()).succeedsWithin(SOON);
-        assertForbidden(sluice.client(gateway, first.identity()));
+        sluice.assertForbidden(sluice.client(gateway, first.identity()));
         sluice.hold(sluice.client(gateway, second.identity())).close();
     }
 
@@ -126,14 +125,14 @@ class SeparateProcessesTest {
     void anActorThatAppearsLaterIsPushedWithoutAnotherLookup() throws Exception {
         ScriptedActor actor = new ScriptedActor(new ActorName("test", "late"));
         ActorClient client = sluice.client(gateway, actor.identity());
-        assertForbidden(client);
+        sluice.assertForbidden(client);
         double lookups = gateway.admin().metric(LOOKUPS);
 
         publish(actor.runWith(sluice.origin().rules()));
         Download download = new Download(sluice.hold(client));
         publish(actor.enter(ActorState.SUSPENDED));
         assertThat(download.cutAtNanos()).succeedsWithin(SOON);
-        assertForbidden(client);
+        sluice.assertForbidden(client);
         publish(actor.enter(ActorState.RUNNING));
         sluice.hold(client).close();
 
@@ -210,12 +209,5 @@ class SeparateProcessesTest {
 
     private static void publish(Mutation mutation) throws InterruptedException {
         sluice.publish(edge, List.of(mutation));
-    }
-
-    private static void assertForbidden(ActorClient client) {
-        assertThatThrownBy(() -> sluice.hold(client))
-                .isInstanceOfSatisfying(
-                        RefusedException.class,
-                        refusal -> assertThat(refusal.status()).isEqualTo(403));
     }
 }

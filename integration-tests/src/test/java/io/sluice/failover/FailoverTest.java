@@ -8,8 +8,8 @@ import com.google.common.collect.Lists;
 import com.google.common.net.HostAndPort;
 import com.google.protobuf.ByteString;
 import io.sluice.api.name.ActorIdentity;
+import io.sluice.harness.Link;
 import io.sluice.harness.Outcome;
-import io.sluice.harness.Relay;
 import io.sluice.pep.client.Revocation;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -73,9 +73,9 @@ class FailoverTest {
     @Test
     void neverBackwards() throws Exception {
         site.feed.grant(AGENT, "allow");
-        Relay kafka = site.relayToKafka();
+        Link kafka = site.linkToKafka();
         Site.Replica behind = site.edgeBehind(kafka);
-        Relay front = site.own(new Relay(site.edge().address()));
+        Link front = site.own(new Link(site.edge().address()));
         Gateway gateway = site.gateway(front.address());
         Gateway witness = site.gateway(behind.address());
         Gateway.Tunnel allowed = gateway.open(AGENT);
@@ -105,8 +105,8 @@ class FailoverTest {
         Site stalledResolver = site.own(new Site(dir));
         List<Feed> feeds = List.of(site.feed, stalledResolver.feed);
         feeds.forEach(feed -> feed.grant(AGENT, "g1"));
-        Relay kafka = site.relayToKafka();
-        Relay stream = site.own(new Relay(site.edge().address()));
+        Link kafka = site.linkToKafka();
+        Link stream = site.own(new Link(site.edge().address()));
         List<Gateway> gateways = List.of(
                 stalledResolver.impatientGateway(stalledResolver.edge().address()),
                 site.impatientGateway(site.edgeBehind(kafka).address()),
@@ -142,8 +142,8 @@ class FailoverTest {
         site.feed.grant(AGENT, "g1");
         site.feed.grant(OTHER, "g1");
         List<Site.Replica> edges = List.of(site.edge(), site.edge());
-        Relay first = site.own(new Relay(edges.get(0).address()));
-        Relay second = site.own(new Relay(edges.get(1).address()));
+        Link first = site.own(new Link(edges.get(0).address()));
+        Link second = site.own(new Link(edges.get(1).address()));
         Gateway gateway = site.gateway(
                 config -> config.withMaxStaleness(Duration.ofSeconds(10)), first.address(), second.address());
         Gateway.Tunnel revoked = gateway.open(AGENT);
@@ -175,19 +175,19 @@ class FailoverTest {
         actors.subList(count - large, count).forEach(actor -> site.feed.grant(actor, generation, largePolicy));
         site.feed.flush();
         Site.Replica edge = site.edge();
-        Relay relay = site.own(new Relay(edge.address()));
-        Gateway gateway = site.gateway(config -> config.withMaxEntries(count), relay.address());
+        Link link = site.own(new Link(edge.address()));
+        Gateway gateway = site.gateway(config -> config.withMaxEntries(count), link.address());
         List<Gateway.Tunnel> tunnels = new ArrayList<>();
         Lists.partition(actors.subList(0, count - large), 2_000).forEach(some -> tunnels.addAll(gateway.openAll(some)));
         Lists.partition(actors.subList(count - large, count), 10)
                 .forEach(some -> tunnels.addAll(gateway.openAll(some)));
         assertThat(gateway.verdict(AGENT)).isEqualTo("CACHE_FULL");
 
-        relay.blackHole();
+        link.blackHole();
         site.feed.revoke(actors.get(count - 1));
         site.feed.flush();
-        relay.switchTo(edge.address());
-        relay.heal();
+        link.switchTo(edge.address());
+        link.heal();
 
         assertThat(tunnels.remove(count - 1).awaitCut()).isEqualTo(Revocation.REMOVED);
         until(() -> gateway.metric("lookups") == 2.0 * count && edge.gauge("subscriptions") == count);
@@ -205,7 +205,7 @@ class FailoverTest {
     @Test
     void gatewaysWithOneNameForALoadBalancerRideOutADrainAndSpreadAgain() throws Exception {
         List<Site.Replica> edges = List.of(site.edge(), site.edge());
-        Relay balancer = site.own(new Relay(edges.get(0).address(), edges.get(1).address()));
+        Link balancer = site.own(new Link(edges.get(0).address(), edges.get(1).address()));
 
         restartUnderLoad(
                 edges, HostAndPort.fromParts("localhost", balancer.address().getPort()));
@@ -241,7 +241,7 @@ class FailoverTest {
         site.feed.revoke(OTHER);
         assertThat(revoked.awaitCut()).isEqualTo(Revocation.REMOVED);
 
-        try (Relay noGateway = new Relay(edge)) {
+        try (Link noGateway = new Link(edge)) {
             Outcome partly =
                     operator.hold("--for=30m", "--gateway", noGateway.address().toString(), latePort);
             partly.failed(3, "not confirmed by " + noGateway.address());

@@ -8,7 +8,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.edge.Edge;
 import io.sluice.edge.EdgeConfig;
 import io.sluice.harness.FreePorts;
-import io.sluice.harness.Relay;
+import io.sluice.harness.Link;
 import io.sluice.pep.client.ClientConfig;
 import io.sluice.testing.TestKafka;
 import io.sluice.tls.AllowList;
@@ -17,7 +17,6 @@ import io.sluice.tls.MutualTls;
 import io.sluice.tls.grpc.GrpcTransport;
 import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.Topics;
-import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -67,8 +66,8 @@ final class Site implements AutoCloseable {
         return part;
     }
 
-    Relay relayToKafka() throws IOException {
-        return own(Relay.toKafka(HostAndPort.fromString(broker.bootstrapServers())));
+    Link linkToKafka() {
+        return own(Link.toKafka(HostAndPort.fromString(broker.bootstrapServers())));
     }
 
     Replica edge() {
@@ -80,7 +79,7 @@ final class Site implements AutoCloseable {
         return edge(address, broker.bootstrapServers());
     }
 
-    Replica edgeBehind(Relay kafka) {
+    Replica edgeBehind(Link kafka) {
         return edge(FreePorts.next(), kafka.address().toString());
     }
 

@@ -2,11 +2,14 @@ package io.sluice.harness;
 
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.net.HostAndPort;
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.LogPosition;
 import io.sluice.cli.demo.ActorClient;
+import io.sluice.cli.demo.ActorClient.RefusedException;
 import io.sluice.cli.dev.DevFolder;
 import io.sluice.cli.dev.DevPki;
 import io.sluice.cli.role.Lifetime;
@@ -151,6 +154,13 @@ public final class Deployment implements AutoCloseable {
         Socket tunnel = client.get(origin.address(), false, "/");
         tunnel.setSoTimeout(0);
         return tunnel;
+    }
+
+    public void assertForbidden(ActorClient client) {
+        assertThatThrownBy(() -> hold(client))
+                .isInstanceOfSatisfying(
+                        RefusedException.class,
+                        refusal -> assertThat(refusal.status()).isEqualTo(403));
     }
 
     @Override

@@ -140,7 +140,7 @@ abstract class RegistryScenarios {
         operate("actor", "create", "team/agent", "--uid=u1");
         operate("actor", "resume", "team/agent");
         ActorIdentity member = ActorIdentity.parse("team/agent/u1");
-        assertForbidden(sluice.client(gateway, member));
+        sluice.assertForbidden(sluice.client(gateway, member));
 
         Program example = python.grant(topics, sluice.origin().address(), List.of("team"));
 
@@ -272,14 +272,7 @@ abstract class RegistryScenarios {
 
         assertThat(Result.of(example).succeeded()).endsWith("Revoked.\n");
         assertThat(download.cutAtNanos()).succeedsWithin(SOON);
-        assertForbidden(client);
-    }
-
-    private void assertForbidden(ActorClient client) {
-        assertThatThrownBy(() -> sluice.hold(client))
-                .isInstanceOfSatisfying(
-                        RefusedException.class,
-                        refusal -> assertThat(refusal.status()).isEqualTo(403));
+        sluice.assertForbidden(client);
     }
 
     private Topics freshTopics() {

@@ -11,7 +11,6 @@ import io.sluice.edge.EdgeConfig;
 import io.sluice.harness.FreePorts;
 import io.sluice.harness.Link;
 import io.sluice.harness.Outcome;
-import io.sluice.harness.Relay;
 import io.sluice.resolver.Resolver;
 import io.sluice.resolver.ResolverConfig;
 import io.sluice.testing.TestKafka;
@@ -37,9 +36,9 @@ final class Site implements AutoCloseable {
     final Lifetime lifetime = new Lifetime();
     final KafkaSettings kafka = KafkaSettings.of(topics, broker.bootstrapServers(), broker.registryUrl());
     /** How the resolvers, and the command, reach Kafka. */
-    final Relay toKafka;
+    final Link toKafka;
     /** How the second edge does. */
-    final Relay edgeToKafka;
+    final Link edgeToKafka;
     /** How the first resolver reaches the second. */
     final Link toPeer;
 
@@ -48,8 +47,8 @@ final class Site implements AutoCloseable {
 
     Site(Path dir) throws IOException {
         TopicsCommand.create(kafka, PARTITIONS, null);
-        toKafka = lifetime.own(Relay.toKafka(HostAndPort.fromString(broker.bootstrapServers())));
-        edgeToKafka = lifetime.own(Relay.toKafka(HostAndPort.fromString(broker.bootstrapServers())));
+        toKafka = lifetime.own(Link.toKafka(HostAndPort.fromString(broker.bootstrapServers())));
+        edgeToKafka = lifetime.own(Link.toKafka(HostAndPort.fromString(broker.bootstrapServers())));
         HostAndPort peer = FreePorts.next();
         toPeer = lifetime.own(new Link(peer));
         resolvers = List.of(
@@ -87,8 +86,8 @@ final class Site implements AutoCloseable {
         lifetime.close();
     }
 
-    private KafkaSettings through(Relay relay) {
-        return KafkaSettings.of(topics, relay.address().toString(), broker.registryUrl());
+    private KafkaSettings through(Link link) {
+        return KafkaSettings.of(topics, link.address().toString(), broker.registryUrl());
     }
 
     private Resolver resolver(Path dir, int port, HostAndPort advertised) {

@@ -170,11 +170,11 @@ class StatusTest {
     }
 
     private void aResolverAnswersForItsOwnPartitionsWhenItsPeerIsDown() {
-        Runnable heal = site.toPeer.blackHole();
+        site.toPeer.blackHole();
         List<PartitionReport> partitions = ResolverStatusGrpc.newBlockingStub(channel(site.resolver(0)))
                 .describePartitions(DescribePartitionsRequest.getDefaultInstance())
                 .getPartitionsList();
-        heal.run();
+        site.toPeer.heal();
 
         assertThat(partitions)
                 .satisfiesExactlyInAnyOrder(
