@@ -88,8 +88,7 @@ final class ActorOrigins {
     void cut(Revocation cause) {
         if (!retired) {
             List<ActorTunnel> members = List.copyOf(tunnels);
-            retired = true;
-            onRetired.run();
+            withdraw();
             members.forEach(tunnel -> tunnel.cut(cause));
             retire();
         }
@@ -134,11 +133,16 @@ final class ActorOrigins {
         return loop.newSucceededFuture(connection);
     }
 
-    private void retire() {
+    /** From here on no tunnel joins, and nothing is dialled. */
+    private void withdraw() {
         if (!retired) {
             retired = true;
             onRetired.run();
         }
+    }
+
+    private void retire() {
+        withdraw();
         // Their requests would cancel them too, but only in a later task, and a lookup may end before that.
         List.copyOf(dials).forEach(dial -> dial.cancel(false));
         List.copyOf(connections).forEach(OriginConnection::reset);
