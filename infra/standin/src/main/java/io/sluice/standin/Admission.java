@@ -8,18 +8,21 @@ import io.netty.handler.ssl.SslHandler;
 import io.sluice.tls.AllowList;
 import java.security.cert.Certificate;
 import java.security.cert.X509Certificate;
-import java.util.function.BiConsumer;
 import javax.net.ssl.SSLException;
 
 /** Ends a connection after its handshake, before a byte of HTTP is read, unless the client is the router. */
 final class Admission extends ApplicationProtocolNegotiationHandler {
-    private final AllowList router;
-    private final BiConsumer<ChannelPipeline, String> serve;
+    interface Service {
+        void serve(ChannelPipeline pipeline, boolean http2);
+    }
 
-    Admission(AllowList router, BiConsumer<ChannelPipeline, String> serve) {
+    private final AllowList router;
+    private final Service service;
+
+    Admission(AllowList router, Service service) {
         super(ApplicationProtocolNames.HTTP_1_1);
         this.router = router;
-        this.serve = serve;
+        this.service = service;
     }
 
     @Override
@@ -27,7 +30,7 @@ final class Admission extends ApplicationProtocolNegotiationHandler {
         Certificate[] chain =
                 ctx.pipeline().get(SslHandler.class).engine().getSession().getPeerCertificates();
         if (router.allows((X509Certificate) chain[0])) {
-            serve.accept(ctx.pipeline(), protocol);
+            service.serve(ctx.pipeline(), protocol.equals(ApplicationProtocolNames.HTTP_2));
         } else {
             Channels.reset(ctx.channel());
         }

@@ -6,6 +6,7 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
@@ -16,18 +17,38 @@ import io.netty.util.ReferenceCountUtil;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The worker's CONNECT port, 8443 in Substrate. What goes through a tunnel is not looked at, nor changed. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel.
 final class ConnectPort extends Channels.ResetOnFailure {
+    // Those of Go's server, which Substrate's workers use.
+    private static final int MAX_STREAMS = 250;
+    private static final int WINDOW_BYTES = 1 << 20;
+
     private final Tenants tenants;
+    /** Null on an HTTP/2 stream. */
+    private final @Nullable HttpServerCodec http1;
 
     // Confined to the connection's event loop.
     private final List<Object> early = new ArrayList<>();
     private boolean asked;
 
-    ConnectPort(Tenants tenants) {
+    private ConnectPort(Tenants tenants, @Nullable HttpServerCodec http1) {
         this.tenants = tenants;
+        this.http1 = http1;
+    }
+
+    static void serve(ChannelPipeline pipeline, boolean http2, Tenants tenants) {
+        if (http2) {
+            Requests.serveStreams(
+                    pipeline,
+                    Requests.http2Limits().maxConcurrentStreams(MAX_STREAMS).initialWindowSize(WINDOW_BYTES),
+                    stream -> stream.pipeline().addLast(new ConnectStream(), new ConnectPort(tenants, null)));
+        } else {
+            HttpServerCodec codec = Requests.http1Codec();
+            pipeline.addLast(codec, new ConnectPort(tenants, codec));
+        }
     }
 
     @Override
@@ -38,8 +59,10 @@ final class ConnectPort extends Channels.ResetOnFailure {
         }
         if (message instanceof HttpRequest request && !asked) {
             asked = true;
-            // Whatever follows the head is the tunnel's.
-            ctx.pipeline().get(HttpServerCodec.class).removeInboundHandler();
+            if (http1 != null) {
+                // Whatever follows the head is the tunnel's.
+                http1.removeInboundHandler();
+            }
             ctx.channel().config().setAutoRead(false);
             // Later, once the decoder has handed over what it holds.
             ctx.executor().execute(() -> answer(ctx, request));
@@ -93,7 +116,10 @@ final class ConnectPort extends Channels.ResetOnFailure {
             return;
         }
         ctx.writeAndFlush(Messages.bare(HttpResponseStatus.OK));
-        ctx.pipeline().addLast(inside).remove(HttpServerCodec.class);
+        ctx.pipeline().addLast(inside);
+        if (http1 != null) {
+            ctx.pipeline().remove(http1);
+        }
         ctx.channel().config().setAutoRead(true);
         early.forEach(ctx::fireChannelRead);
         early.clear();

@@ -6,7 +6,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.util.ReferenceCountUtil;
 
-/** Copies one socket's bytes to another on the same event loop, no faster than that one takes them. */
+/** Copies one channel's bytes to another on the same event loop, no faster than that one takes them. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel.
 final class Pipe extends ChannelInboundHandlerAdapter {
     private final Channel peer;

@@ -1,5 +1,6 @@
 package io.sluice.standin;
 
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.http.HttpDecoderConfig;
@@ -12,6 +13,7 @@ import io.netty.handler.codec.http2.Http2MultiplexHandler;
 import io.netty.handler.codec.http2.Http2Settings;
 import io.netty.handler.codec.http2.Http2StreamFrameToHttpObjectCodec;
 import io.netty.util.ReferenceCountUtil;
+import java.util.function.Consumer;
 
 /** Hands each request of an HTTP/1.1 connection or HTTP/2 stream to an exchange. A router never pipelines them. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel.
@@ -28,17 +30,27 @@ final class Requests extends Channels.ResetOnFailure {
 
     static void serve(ChannelPipeline pipeline, boolean http2, Exchange.Opener opener) {
         if (http2) {
-            pipeline.addLast(
-                    Http2FrameCodecBuilder.forServer()
-                            .initialSettings(http2Limits())
-                            .gracefulShutdownTimeoutMillis(0)
-                            .build(),
-                    new Http2MultiplexHandler(Channels.initializer(stream -> stream.pipeline()
-                            .addLast(new Http2StreamFrameToHttpObjectCodec(true), new Requests(opener)))),
-                    new Channels.ResetOnFailure());
+            serveStreams(
+                    pipeline,
+                    http2Limits(),
+                    stream -> stream.pipeline()
+                            .addLast(new Http2StreamFrameToHttpObjectCodec(true), new Requests(opener)));
         } else {
             pipeline.addLast(http1Codec(), new HttpServerKeepAliveHandler(), new Requests(opener));
         }
+    }
+
+    static void serveStreams(ChannelPipeline pipeline, Http2Settings limits, Consumer<Channel> setUp) {
+        pipeline.addLast(
+                Http2FrameCodecBuilder.forServer()
+                        .initialSettings(limits)
+                        .gracefulShutdownTimeoutMillis(0)
+                        // A router resets a stream for each tunnel that it drops, and only the router is admitted.
+                        .decoderEnforceMaxRstFramesPerWindow(0, 0)
+                        .encoderEnforceMaxRstFramesPerWindow(0, 0)
+                        .build(),
+                new Http2MultiplexHandler(Channels.initializer(setUp)),
+                new Channels.ResetOnFailure());
     }
 
     static HttpServerCodec http1Codec() {

@@ -2,7 +2,6 @@ package io.sluice.standin;
 
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelPipeline;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
@@ -19,7 +18,6 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiConsumer;
 import java.util.function.IntFunction;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
@@ -42,16 +40,11 @@ public final class StandInWorker implements AutoCloseable {
             String routerSpiffeId) {
         this.loops = loops;
         this.router = AllowList.of(List.of(routerSpiffeId));
-        this.connectAddress = listen(
-                connectPort,
-                context(tls, ApplicationProtocolNames.HTTP_1_1),
-                (pipeline, protocol) -> pipeline.addLast(Requests.http1Codec(), new ConnectPort(tenants)));
+        SslContext context = context(tls);
+        this.connectAddress =
+                listen(connectPort, context, (pipeline, http2) -> ConnectPort.serve(pipeline, http2, tenants));
         ProxyPort proxy = new ProxyPort(tenants);
-        this.proxyAddress = listen(
-                proxyPort,
-                context(tls, ApplicationProtocolNames.HTTP_2, ApplicationProtocolNames.HTTP_1_1),
-                (pipeline, protocol) ->
-                        Requests.serve(pipeline, protocol.equals(ApplicationProtocolNames.HTTP_2), proxy));
+        this.proxyAddress = listen(proxyPort, context, (pipeline, http2) -> Requests.serve(pipeline, http2, proxy));
     }
 
     /** Listens on both ports, for the one client that {@code routerSpiffeId} names. */
@@ -105,13 +98,12 @@ public final class StandInWorker implements AutoCloseable {
         loops.shutdownGracefully(0, SHUTDOWN_LIMIT_SECONDS, TimeUnit.SECONDS).awaitUninterruptibly();
     }
 
-    private InetSocketAddress listen(
-            InetSocketAddress address, SslContext tls, BiConsumer<ChannelPipeline, String> serve) {
+    private InetSocketAddress listen(InetSocketAddress address, SslContext tls, Admission.Service service) {
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
                 .channel(NioServerSocketChannel.class)
                 .childHandler(Channels.initializer(channel ->
-                        channel.pipeline().addLast(tls.newHandler(channel.alloc()), new Admission(router, serve))))
+                        channel.pipeline().addLast(tls.newHandler(channel.alloc()), new Admission(router, service))))
                 .bind(address)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
@@ -121,14 +113,15 @@ public final class StandInWorker implements AutoCloseable {
         return (InetSocketAddress) bound.channel().localAddress();
     }
 
-    private static SslContext context(MutualTls tls, String... protocols) {
+    private static SslContext context(MutualTls tls) {
         try {
             return tls.serverContext()
                     .applicationProtocolConfig(new ApplicationProtocolConfig(
                             ApplicationProtocolConfig.Protocol.ALPN,
                             ApplicationProtocolConfig.SelectorFailureBehavior.NO_ADVERTISE,
                             ApplicationProtocolConfig.SelectedListenerFailureBehavior.ACCEPT,
-                            protocols))
+                            ApplicationProtocolNames.HTTP_2,
+                            ApplicationProtocolNames.HTTP_1_1))
                     .build();
         } catch (SSLException e) {
             throw new UncheckedIOException("cannot set up TLS", e);

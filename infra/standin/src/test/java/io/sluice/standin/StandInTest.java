@@ -75,6 +75,28 @@ class StandInTest {
     }
 
     @Test
+    void overHttp2EachTunnelIsAStreamThatEndsAlone() throws IOException {
+        ServerSocket server = hostServer(8080);
+        Http2Peer router = Http2Peer.client(dial(ROUTER_TLS, worker.connectAddress(), "h2"));
+        List<String> connect = List.of(":method: CONNECT", ":authority: actor:8080", TARGET.strip());
+        Http2Stream closed = router.open(connect, false);
+        assertThat(closed.readHeaders().status()).isEqualTo(200);
+        Wire actor = accept(server);
+        Http2Stream cut = router.open(connect, false);
+        assertThat(cut.readHeaders().status()).isEqualTo(200);
+        closed.send("ping");
+        assertThat(actor.read(4)).isEqualTo("ping");
+        actor.send("pong").close();
+        assertThat(closed.readBody()).isEqualTo("pong");
+
+        worker.evict(ACTOR);
+
+        assertThat(cut.awaitReset()).isEqualTo(Http2Error.CANCEL);
+        assertThat(router.open(connect, false).readHeaders().fields())
+                .contains(":status: 421", "x-ate-assignment-stale: true");
+    }
+
+    @Test
     void theBuiltInActorSpeaksH2cInATunnel() throws IOException {
         worker.host(ACTOR);
         Wire tunnel = connect(TARGET);
