@@ -1,7 +1,6 @@
 package io.sluice.pep.ingress;
 
 import io.netty.channel.EventLoop;
-import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponse;
@@ -37,7 +36,8 @@ final class ActorRequest implements Route {
     private final Routes routes;
     private final ActorName actor;
     private final int port;
-    private final boolean grpc;
+    private final HttpRequest head;
+    private final Passage passage;
     private int cacheLooksLeft;
     private int resolvesLeft = MAX_RESOLVES;
     private @Nullable Binding binding;
@@ -47,7 +47,8 @@ final class ActorRequest implements Route {
         this.routes = routes;
         this.actor = actor;
         this.port = port;
-        this.grpc = http2 && isGrpc(head);
+        this.head = head;
+        this.passage = Passage.of(head, http2);
         boolean viaProxy = routes.workers().areProxies();
         // A proxy says that it is the wrong worker only after the body has started, when a large one is gone for good.
         this.cacheLooksLeft = viaProxy && !HeldBody.fits(head) ? 0 : MAX_CACHE_LOOKS;
@@ -82,11 +83,11 @@ final class ActorRequest implements Route {
     /** Inside a tunnel the Actor writes the response, so there the stale header is only a claim. A proxy removes that. */
     @Override
     public boolean passes(HttpObject part) {
-        if (part instanceof HttpResponse head) {
-            if (routes.workers().areProxies() && RoutingHeaders.saysStale(head.status(), head.headers())) {
+        if (part instanceof HttpResponse response) {
+            if (routes.workers().areProxies() && RoutingHeaders.saysStale(response.status(), response.headers())) {
                 return false;
             }
-            head.headers().remove(RoutingHeaders.STALE);
+            response.headers().remove(RoutingHeaders.STALE);
         }
         if (part instanceof LastHttpContent last && !last.trailingHeaders().isEmpty()) {
             last.trailingHeaders().remove(RoutingHeaders.STALE);
@@ -114,7 +115,9 @@ final class ActorRequest implements Route {
 
     private Future<OriginStream> reach(Binding guess, Reuse reuse) {
         binding = guess;
-        return routes.workers().open(loop, guess, port, grpc, reuse);
+        Worker worker = new Worker(guess.worker(), guess.workerSpiffeId());
+        return routes.workers()
+                .open(loop, new ActorPort(worker, guess.actor(), guess.uid(), port, passage), head, reuse);
     }
 
     private Future<OriginStream> lookElsewhere(Throwable cause, boolean guessed, Reuse reuse) {
@@ -135,10 +138,5 @@ final class ActorRequest implements Route {
         if (binding != null) {
             routes.bindings().evict(binding, cause);
         }
-    }
-
-    private static boolean isGrpc(HttpRequest head) {
-        String type = head.headers().get(HttpHeaderNames.CONTENT_TYPE, "");
-        return type.startsWith("application/grpc") && !type.startsWith("application/grpc-web");
     }
 }

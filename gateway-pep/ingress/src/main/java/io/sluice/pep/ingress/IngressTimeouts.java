@@ -7,7 +7,7 @@ import java.time.Duration;
  *
  * @param handshake for each TLS handshake, CONNECT and answer to a CONNECT, on either side
  * @param nextRequest for the whole head of a request while no other is under way, and to keep a worker's connection
- * @param connect for a worker to accept
+ * @param connect for a worker to accept a connection, or a tunnel on one that is shared
  * @param response for a response to begin, once its request has ended
  * @param idle for a byte to move in either direction
  */

@@ -2,6 +2,8 @@ package io.sluice.pep.ingress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.util.Version;
+import io.sluice.api.name.ActorName;
 import io.sluice.pep.ingress.Caller.Call;
 import io.sluice.pep.ingress.Caller.Reply;
 import io.sluice.pep.ingress.ScriptedWorker.Delivery;
@@ -65,9 +67,8 @@ class AddressingTest extends IngressFixture {
 
     // P10: neither the connection nor the Host decides, only each request's own header.
     @ParameterizedTest
-    @MethodSource("portsAndVersions")
-    void twoActorsOnOneConnectionEachGetTheirOwnRequests(WorkerPort port, Version version) throws Exception {
-        use(port);
+    @EnumSource
+    void twoActorsOnOneConnectionEachGetTheirOwnRequests(Version version) throws Exception {
         bindings.warm(first.hosting(NEIGHBOUR));
         Caller caller = caller(version);
         Wire toActor = serveOne(caller, first, ACTOR, 80);
@@ -81,6 +82,24 @@ class AddressingTest extends IngressFixture {
         neighbourAgain.assertAnswered("two");
 
         assertThat(dialled).hasSize(2);
+    }
+
+    // P10
+    @ParameterizedTest
+    @EnumSource
+    void actorsTakeTurnsOnAConnectionToTheProxyPortAndEachRequestNamesItsOwn(Version version) throws Exception {
+        use(WorkerPort.PROXY);
+        bindings.warm(first.hosting(NEIGHBOUR));
+        Caller caller = caller(version);
+        Wire pooled = serveOne(caller, first, ACTOR, 80);
+
+        for (ActorName actor : List.of(NEIGHBOUR, ACTOR)) {
+            Call call = caller.naming(actor).get();
+            first.receiveOn(pooled, actor, 80).answer("from " + actor);
+            call.assertAnswered("from " + actor);
+        }
+
+        assertThat(dialled).hasSize(1);
     }
 
     @ParameterizedTest

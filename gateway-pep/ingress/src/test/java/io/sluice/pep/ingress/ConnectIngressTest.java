@@ -65,19 +65,23 @@ class ConnectIngressTest extends IngressFixture {
 
     @ParameterizedTest
     @MethodSource("ports")
-    void connectionsArePooledByPortAndOutliveTheTunnelThatOpenedThem(WorkerPort port) throws Exception {
+    void pooledConnectionsKeepPortsApartAndOutliveTheTunnelThatOpenedThem(WorkerPort port) throws Exception {
         use(port);
         Caller outer = connectCaller(Version.HTTP2);
         Caller opener = tunnel(outer, 8080, Version.HTTP1);
         Wire pooled = serveOne(opener, first, ACTOR, 8080);
         opener.wire().reset();
-        serveOne(tunnel(outer, 9090, Version.HTTP1), first, ACTOR, 9090);
+        Call other = tunnel(outer, 9090, Version.HTTP1).get();
+        // A proxy reads the port from each request, where a tunnel is for one port alone.
+        first.receiveOn(first.tunnels() ? first.accept(ACTOR, 9090) : pooled, ACTOR, 9090)
+                .answer("other");
+        other.assertAnswered("other");
 
         Call call = tunnel(outer, 8080, Version.HTTP1).get();
 
         first.receiveOn(pooled, ACTOR, 8080).answer("reused");
         call.assertAnswered("reused");
-        assertThat(dialled).hasSize(2);
+        assertThat(dialled).hasSize(first.tunnels() ? 2 : 1);
     }
 
     @ParameterizedTest

@@ -82,13 +82,15 @@ final class ScriptedWorker implements AutoCloseable {
         return wire;
     }
 
-    /** Like a real worker, takes HTTP/2 whenever it is offered. */
+    /** Takes HTTP/2 whenever it is offered, except on a CONNECT port that is expected to speak HTTP/1.1. */
     Wire acceptTls(String expectedProtocol) throws IOException {
+        boolean speaksHttp2 = !tunnels() || expectedProtocol.equals("h2");
         Wire tcp = acceptTcp();
         SSLSocket socket = tcp.layerTls(tls, "gateway");
         socket.setUseClientMode(false);
         socket.setNeedClientAuth(true);
-        socket.setHandshakeApplicationProtocolSelector((unused, offered) -> offered.contains("h2") ? "h2" : "http/1.1");
+        socket.setHandshakeApplicationProtocolSelector(
+                (unused, offered) -> speaksHttp2 && offered.contains("h2") ? "h2" : "http/1.1");
         socket.startHandshake();
         assertThat(socket.getApplicationProtocol().isEmpty() ? "http/1.1" : socket.getApplicationProtocol())
                 .isEqualTo(expectedProtocol);

@@ -43,7 +43,8 @@ import org.jspecify.annotations.Nullable;
  * told to, valid or not.
  *
  * <p>A thread of its own reads frames until the wire ends. This object's monitor guards its state and its streams', and
- * is never held while writing. Only streams limit what the other end may send: the connection's window is 2 GiB.
+ * is never held while writing. Unless it is narrow, only streams limit what the other end may send: the
+ * connection's window is 2 GiB.
  */
 public final class Http2Peer {
     static final int STREAM_WINDOW = 256 * 1024;
@@ -65,7 +66,7 @@ public final class Http2Peer {
     private @Nullable GoAway goAway;
     private @Nullable Exception ending;
 
-    private Http2Peer(Wire wire, int maxStreams) throws IOException {
+    private Http2Peer(Wire wire, int maxStreams, boolean widensWindow) throws IOException {
         this.wire = wire;
         ByteBuffer ours = ByteBuffer.allocate(12)
                 .putChar(SETTINGS_INITIAL_WINDOW_SIZE)
@@ -73,11 +74,13 @@ public final class Http2Peer {
                 .putChar(SETTINGS_MAX_CONCURRENT_STREAMS)
                 .putInt(maxStreams);
         write(new Frame(SETTINGS, 0, 0, ours.flip()));
-        write(Frame.ofInts(WINDOW_UPDATE, 0, Integer.MAX_VALUE - DEFAULT_WINDOW_SIZE));
+        if (widensWindow) {
+            write(Frame.ofInts(WINDOW_UPDATE, 0, Integer.MAX_VALUE - DEFAULT_WINDOW_SIZE));
+        }
     }
 
     public static Http2Peer client(Wire wire) throws IOException {
-        return new Http2Peer(wire.send(PREFACE), 0).startReading();
+        return new Http2Peer(wire.send(PREFACE), 0, true).startReading();
     }
 
     public static Http2Peer server(Wire wire) throws IOException {
@@ -85,8 +88,17 @@ public final class Http2Peer {
     }
 
     public static Http2Peer server(Wire wire, int maxStreams) throws IOException {
+        return server(wire, maxStreams, true);
+    }
+
+    /** A server whose window for the connection stays at the protocol's first 64 KiB, and is never refilled. */
+    public static Http2Peer narrowServer(Wire wire) throws IOException {
+        return server(wire, Integer.MAX_VALUE, false);
+    }
+
+    private static Http2Peer server(Wire wire, int maxStreams, boolean widensWindow) throws IOException {
         assertThat(wire.read(PREFACE.length())).isEqualTo(PREFACE);
-        return new Http2Peer(wire, maxStreams).startReading();
+        return new Http2Peer(wire, maxStreams, widensWindow).startReading();
     }
 
     /** The connection underneath. */

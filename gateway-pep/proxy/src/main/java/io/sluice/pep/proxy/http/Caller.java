@@ -1,13 +1,16 @@
 package io.sluice.pep.proxy.http;
 
-import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpResponse;
 import io.sluice.pep.proxy.tunnel.Tunnel;
+import java.time.Duration;
 
 /** The side of an exchange that sent the request. It frames the response for its own HTTP version. */
 interface Caller {
-    EventLoop eventLoop();
+    /** Runs {@code giveUp} after {@code limit}, unless the wait is stopped first. */
+    void waitAtMost(Duration limit, Runnable giveUp);
+
+    void stopWaiting();
 
     boolean speaksHttp2();
 

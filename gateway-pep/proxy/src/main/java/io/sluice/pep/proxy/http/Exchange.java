@@ -1,7 +1,5 @@
 package io.sluice.pep.proxy.http;
 
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
@@ -46,9 +44,9 @@ final class Exchange implements OriginStream.Listener {
     private @Nullable Route route;
     private @Nullable Future<OriginStream> opening;
     private @Nullable OriginStream origin;
-    private @Nullable Future<?> responseDeadline;
     private Response response = Response.AWAITED;
     private int failures;
+    private boolean waiting;
     private boolean awaitsContinue;
     private boolean requestEnded;
     private boolean halfClosed;
@@ -228,16 +226,18 @@ final class Exchange implements OriginStream.Listener {
     private void limitWaitForResponse() {
         Duration limit = route == null ? null : route.responseLimit();
         if (limit != null && response == Response.AWAITED) {
-            Runnable giveUp =
-                    () -> fail(new RefusedException(HttpResponseStatus.GATEWAY_TIMEOUT, "no response came in time"));
-            responseDeadline = caller.eventLoop().schedule(giveUp, limit.toNanos(), NANOSECONDS);
+            waiting = true;
+            caller.waitAtMost(
+                    limit,
+                    () -> fail(new RefusedException(HttpResponseStatus.GATEWAY_TIMEOUT, "no response came in time")));
         }
     }
 
+    /** Only once, since the caller's next limit is not this exchange's to lift. */
     private void stopWaiting() {
-        if (responseDeadline != null) {
-            responseDeadline.cancel(false);
-            responseDeadline = null;
+        if (waiting) {
+            waiting = false;
+            caller.stopWaiting();
         }
     }
 

@@ -2,7 +2,6 @@ package io.sluice.pep.proxy.http;
 
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.EventLoop;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
@@ -104,8 +103,13 @@ public final class Http1Forwarder extends ChannelInboundHandlerAdapter implement
     }
 
     @Override
-    public EventLoop eventLoop() {
-        return tunnel.eventLoop();
+    public void waitAtMost(Duration limit, Runnable giveUp) {
+        tunnel.setDeadline(limit, giveUp);
+    }
+
+    @Override
+    public void stopWaiting() {
+        tunnel.cancelDeadline();
     }
 
     @Override

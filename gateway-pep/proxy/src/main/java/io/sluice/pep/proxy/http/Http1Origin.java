@@ -4,8 +4,10 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.handler.codec.http.DefaultFullHttpRequest;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
@@ -30,12 +32,14 @@ final class Http1Origin extends OriginConnection {
     private static final Set<HttpMethod> TAKING_A_BODY = Set.of(HttpMethod.POST, HttpMethod.PUT, HttpMethod.PATCH);
 
     private final Decoder decoder = new Decoder();
+    private final Allowance allowance;
     private @Nullable Turn turn;
     private boolean reused;
     private boolean retired;
 
-    Http1Origin(Tunnel tunnel) {
+    Http1Origin(Tunnel tunnel, Allowance allowance) {
         super(tunnel);
+        this.allowance = allowance;
         tunnel.attach(new HttpRequestEncoder(), decoder, new Responses());
         tunnel.onClosed(ending -> onGone());
     }
@@ -86,6 +90,16 @@ final class Http1Origin extends OriginConnection {
         private boolean reusable = true;
 
         @Override
+        public boolean reserve(int bytes) {
+            if (over || allowance.claim(bytes)) {
+                return true;
+            }
+            end();
+            tunnel.reset();
+            return false;
+        }
+
+        @Override
         public void begin(HttpRequest head, Listener next) {
             if (over || !tunnel.isOpen()) {
                 abandon();
@@ -100,10 +114,8 @@ final class Http1Origin extends OriginConnection {
                 head.headers().set(HttpHeaderNames.CONNECTION, HttpHeaderValues.CLOSE);
             }
             reusable = head.protocolVersion().equals(HttpVersion.HTTP_1_1) && HttpUtil.isKeepAlive(head);
-            tunnel.write(head);
-            if (!hasBody) {
-                write(LastHttpContent.EMPTY_LAST_CONTENT);
-            }
+            requestSent = !hasBody;
+            tunnel.write(hasBody ? head : whole(head));
         }
 
         @Override
@@ -224,6 +236,18 @@ final class Http1Origin extends OriginConnection {
         private void end() {
             over = true;
             turn = null;
+            allowance.claim(0);
+        }
+
+        /** One write rather than two. */
+        private static FullHttpRequest whole(HttpRequest head) {
+            return new DefaultFullHttpRequest(
+                    head.protocolVersion(),
+                    head.method(),
+                    head.uri(),
+                    Unpooled.EMPTY_BUFFER,
+                    head.headers(),
+                    EmptyHttpHeaders.INSTANCE);
         }
 
         private static boolean switches(HttpRequest asked, HttpResponse head) {

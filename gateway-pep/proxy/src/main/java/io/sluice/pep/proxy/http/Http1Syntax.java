@@ -20,7 +20,9 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.sluice.pep.proxy.http2.Http2Session;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The HTTP/1 that the gateways accept. If a gateway and an origin could disagree on where a message ends, a request
@@ -32,6 +34,8 @@ public final class Http1Syntax {
 
     /** The largest read from a socket, so that a body is never split further. */
     private static final int MAX_PIECE_BYTES = 64 * 1024;
+    /** The rest of the request line, the blank line, and the one header that may be added on the way out. */
+    private static final int LINE_OVERHEAD_BYTES = "  HTTP/1.1\r\nconnection: close\r\n\r\n".length();
 
     private Http1Syntax() {}
 
@@ -64,6 +68,19 @@ public final class Http1Syntax {
 
     public static boolean hasBody(HttpRequest head) {
         return head.headers().contains(TRANSFER_ENCODING) || HttpUtil.getContentLength(head, 0L) > 0;
+    }
+
+    /** The most bytes that a request with a Content-Length, or with no body, takes to send. */
+    public static int maxLength(HttpRequest head) {
+        int bytes =
+                LINE_OVERHEAD_BYTES + head.method().name().length() + head.uri().length();
+        for (Iterator<Map.Entry<CharSequence, CharSequence>> all =
+                        head.headers().iteratorCharSequence();
+                all.hasNext(); ) {
+            Map.Entry<CharSequence, CharSequence> header = all.next();
+            bytes += header.getKey().length() + header.getValue().length() + ": \r\n".length();
+        }
+        return bytes + HttpUtil.getContentLength(head, 0);
     }
 
     static boolean isInterim(HttpResponse head) {

@@ -1,7 +1,8 @@
 package io.sluice.pep.proxy.http;
 
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.EventLoop;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpMethod;
@@ -11,13 +12,17 @@ import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2Headers;
+import io.netty.util.concurrent.Future;
 import io.sluice.pep.proxy.http2.Stream;
 import io.sluice.pep.proxy.tunnel.Tunnel;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** The exchange on one stream that a caller opened. Confined to the stream's event loop. */
 final class Http2Caller implements Caller, Stream.Listener {
     private final Stream stream;
     private final Exchange exchange;
+    private @Nullable Future<?> responseDeadline;
     private boolean endAwaitsOrigin;
 
     private Http2Caller(Stream stream, HttpRequest head, boolean end) {
@@ -40,8 +45,16 @@ final class Http2Caller implements Caller, Stream.Listener {
     }
 
     @Override
-    public EventLoop eventLoop() {
-        return stream.eventLoop();
+    public void waitAtMost(Duration limit, Runnable giveUp) {
+        responseDeadline = stream.eventLoop().schedule(giveUp, limit.toNanos(), NANOSECONDS);
+    }
+
+    @Override
+    public void stopWaiting() {
+        if (responseDeadline != null) {
+            responseDeadline.cancel(false);
+            responseDeadline = null;
+        }
     }
 
     @Override

@@ -86,7 +86,7 @@ public final class Http2Messages {
     }
 
     /** Null if it is not well-formed. An interim response, or one that ends its stream, comes whole. */
-    static @Nullable HttpResponse toResponse(Http2Headers headers, boolean end) {
+    public static @Nullable HttpResponse toResponse(Http2Headers headers, boolean end) {
         CharSequence code = headers.status();
         if (code == null || code.length() != 3 || HttpStatusClass.valueOf(code) == HttpStatusClass.UNKNOWN) {
             return null;

@@ -14,7 +14,12 @@ public abstract sealed class OriginConnection permits Http1Origin, Http2Origin {
 
     /** {@code scheme} is what HTTP/2 states in each request. */
     public static OriginConnection on(Tunnel tunnel, boolean http2, HttpScheme scheme) {
-        return http2 ? new Http2Origin(tunnel, scheme) : new Http1Origin(tunnel);
+        return http2 ? new Http2Origin(tunnel, scheme) : new Http1Origin(tunnel, Allowance.UNLIMITED);
+    }
+
+    /** HTTP/1.1 on a tunnel that is one of several on a connection. */
+    public static OriginConnection onShared(Tunnel tunnel, Allowance allowance) {
+        return new Http1Origin(tunnel, allowance);
     }
 
     /** Whether a request is under way, or has its place reserved. */

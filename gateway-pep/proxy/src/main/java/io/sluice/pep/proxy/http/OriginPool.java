@@ -55,18 +55,9 @@ public final class OriginPool<K> {
             return reuse == Reuse.RECENT ? afterPendingEvents(stream) : loop.newSucceededFuture(stream);
         }
         Future<OriginConnection> shared = destination.sharedDial;
-        if (shared == null) {
-            return destination.dial(dial, mayMultiplex);
-        }
-        Promise<OriginStream> waiting = loop.newPromise();
-        shared.addListener(dialled -> {
-            if (!dialled.isSuccess() && !dialled.isCancelled()) {
-                waiting.tryFailure(dialled.cause());
-            } else if (!waiting.isDone()) {
-                Steps.follow(acquire(key, reuse, mayMultiplex, dial), waiting, OriginStream::abandon);
-            }
-        });
-        return waiting;
+        return shared == null
+                ? destination.dial(dial, mayMultiplex)
+                : Steps.after(loop, shared, () -> acquire(key, reuse, mayMultiplex, dial), OriginStream::abandon);
     }
 
     /**

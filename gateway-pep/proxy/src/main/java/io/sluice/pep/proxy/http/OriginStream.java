@@ -27,6 +27,14 @@ public interface OriginStream {
         void onLost(Loss loss);
     }
 
+    /**
+     * Makes sure, before it begins, that a request of this size will not wait for what is sent to other origins. If
+     * that fails the stream is over, and its connection is closed.
+     */
+    default boolean reserve(int bytes) {
+        return true;
+    }
+
     void begin(HttpRequest head, Listener listener);
 
     void write(HttpContent part);

@@ -112,6 +112,11 @@ public final class Http2Session {
         return isOpen() && !closing && !connection.goAwayReceived();
     }
 
+    /** How much the peer's window for the whole connection lets its streams send now. */
+    public int sendWindow() {
+        return connection.remote().flowController().windowSize(connection.connectionStream());
+    }
+
     /** Opens a client's stream, which is paused, or returns null if that is no longer possible. */
     public @Nullable Stream open(Http2Headers headers, boolean end, Stream.Listener listener) {
         if (!takesStreams()) {

@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Chains steps that complete on one event loop, and that can be cancelled, which Netty's futures leave to the caller. */
 public final class Steps {
@@ -44,6 +45,22 @@ public final class Steps {
                 discard.accept(step.getNow());
             }
         });
+    }
+
+    /**
+     * Starts {@code next} once a step that is someone else's has succeeded or been cancelled, and fails if it fails.
+     * Cancelling the whole leaves that step alone.
+     */
+    public static <T> Future<T> after(EventLoop loop, Future<?> shared, Supplier<Future<T>> next, Consumer<T> discard) {
+        Promise<T> whole = loop.newPromise();
+        shared.addListener(ended -> {
+            if (!shared.isSuccess() && !shared.isCancelled()) {
+                whole.tryFailure(shared.cause());
+            } else if (!whole.isDone()) {
+                follow(next.get(), whole, discard);
+            }
+        });
+        return whole;
     }
 
     /** Follows a step that fails with another, unless the whole has been cancelled. */

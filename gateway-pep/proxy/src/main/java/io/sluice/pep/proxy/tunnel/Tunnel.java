@@ -59,8 +59,8 @@ public abstract class Tunnel {
 
     private final Channel channel;
     private final InputGate gate;
+    private @Nullable Deadline deadline;
     private List<ChannelHandler> stage = List.of();
-    private @Nullable Future<?> deadline;
     private Ending ending = Ending.RESET;
     private boolean finishing;
     private boolean outputEnding;
@@ -76,7 +76,7 @@ public abstract class Tunnel {
         channel.pipeline()
                 .addLast(new IdleStateHandler(0, 0, idleLimit.toNanos(), NANOSECONDS), gate)
                 .addLast(TAIL, new Tail());
-        channel.closeFuture().addListener(closed -> cancelDeadline());
+        channel.closeFuture().addListener(closed -> dropDeadline());
     }
 
     /** Tells the peer that nothing more will be written. Everything written before has been sent. */
@@ -163,7 +163,7 @@ public abstract class Tunnel {
             reset();
         }
         gate.pause();
-        cancelDeadline();
+        dropDeadline();
         List<ChannelHandler> removed = stage;
         stage = List.of();
         // Last first, so that the bytes a decoder gives up on removal go straight to the tail.
@@ -203,16 +203,15 @@ public abstract class Tunnel {
 
     /** Runs {@code action} unless the stage changes, the tunnel closes or the deadline is replaced first. */
     public final void setDeadline(Duration delay, Runnable action) {
-        cancelDeadline();
         if (isOpen()) {
-            deadline = eventLoop().schedule(action, delay.toNanos(), NANOSECONDS);
+            deadline = deadline != null ? deadline : new Deadline(eventLoop());
+            deadline.set(delay, action);
         }
     }
 
     public final void cancelDeadline() {
         if (deadline != null) {
-            deadline.cancel(false);
-            deadline = null;
+            deadline.lift();
         }
     }
 
@@ -263,6 +262,13 @@ public abstract class Tunnel {
 
     public final void onClosed(Consumer<Ending> listener) {
         channel.closeFuture().addListener(closed -> listener.accept(ending));
+    }
+
+    private void dropDeadline() {
+        if (deadline != null) {
+            deadline.cancel();
+            deadline = null;
+        }
     }
 
     private boolean takesOutput() {
