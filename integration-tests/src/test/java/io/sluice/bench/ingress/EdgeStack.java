@@ -75,8 +75,12 @@ final class EdgeStack {
                 .awaitReady();
     }
 
-    Traffic open(Role gateway, Group group, int bodyBytes) {
-        return new Traffic(sockets, callerTls, gateway.address(), actors.get(group), bodyBytes);
+    Actors actors(Group group) {
+        return actors.get(group);
+    }
+
+    Traffic open(Role gateway, Actors targets, int bodyBytes) {
+        return new Traffic(sockets, callerTls, gateway.address(), targets, bodyBytes);
     }
 
     Counts counts(Role gateway) {

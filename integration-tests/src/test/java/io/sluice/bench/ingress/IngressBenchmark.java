@@ -72,7 +72,7 @@ public final class IngressBenchmark implements Benchmark {
     /** Connects afresh for each lap, because the first new connection makes the JVM discard code that it has compiled. */
     private static void warmUp(Scenario scenario, EdgeStack stack, Role gateway) throws Exception {
         for (int lap = 0; lap < WARM_UP_LAPS; lap++) {
-            try (Traffic others = stack.open(gateway, Group.WARM_UP, scenario.bodyBytes())) {
+            try (Traffic others = stack.open(gateway, stack.actors(Group.WARM_UP), scenario.bodyBytes())) {
                 others.load().runFor(scenario.warmUp().dividedBy(WARM_UP_LAPS));
             }
         }
@@ -83,7 +83,9 @@ public final class IngressBenchmark implements Benchmark {
         List<Cost> costs = new ArrayList<>();
         List<double[]> millis = new ArrayList<>();
         Counts before = stack.counts(gateway);
-        try (Traffic traffic = stack.open(gateway, scenario.group(), scenario.bodyBytes())) {
+        Actors actors = stack.actors(scenario.group());
+        try (Traffic traffic =
+                stack.open(gateway, scenario.skewed() ? actors.skewed() : actors, scenario.bodyBytes())) {
             for (int i = 0; i < Scenario.WINDOWS; i++) {
                 int window = i;
                 costs.add(cpu.measure(() -> scenario.pace().run(traffic.load(), window)));

@@ -1,5 +1,6 @@
 package io.sluice.bench.ingress;
 
+import static io.sluice.bench.ingress.Group.CROWD;
 import static io.sluice.bench.ingress.Group.FEW;
 import static io.sluice.bench.ingress.Group.MANY;
 
@@ -10,11 +11,12 @@ import java.util.List;
 /**
  * One kind of traffic.
  *
+ * @param skewed whether a few of the group get most of the requests
  * @param bodyBytes the size of a POST's body, or 0 for a GET
  * @param warmUp how long the same requests go to other Actors first
  * @param maxCalls more calls of {@code ResumeActor} than this fail the run
  */
-record Scenario(String id, Group group, int bodyBytes, Duration warmUp, Pace pace, int maxCalls) {
+record Scenario(String id, Group group, boolean skewed, int bodyBytes, Duration warmUp, Pace pace, int maxCalls) {
     static final int WINDOWS = 3;
 
     private static final Duration WARM_UP = Duration.ofSeconds(17);
@@ -37,10 +39,12 @@ record Scenario(String id, Group group, int bodyBytes, Duration warmUp, Pace pac
             case WITH_EDGE ->
                 List.of(
                         warmActors("ingress-edge", WARM_UP, FEW.size()),
-                        new Scenario("stress-ingress-post", FEW, 16 * 1024, BRIEF, lasting(BRIEF), 0),
-                        new Scenario("stress-ingress-many-cold", MANY, 0, Duration.ZERO, onceEach(MANY), MANY.size()),
-                        new Scenario(
-                                "stress-ingress-many-warm", MANY, 0, Duration.ZERO, lasting(BRIEF.multipliedBy(2)), 0));
+                        new Scenario("stress-ingress-post", FEW, false, 16 * 1024, BRIEF, lasting(BRIEF), 0),
+                        waking("stress-ingress-many-cold", MANY),
+                        awake("stress-ingress-many-warm", MANY, false),
+                        waking("stress-ingress-crowd-cold", CROWD),
+                        awake("stress-ingress-crowd-warm", CROWD, false),
+                        awake("stress-ingress-crowd-skewed", CROWD, true));
         };
     }
 
@@ -73,7 +77,15 @@ record Scenario(String id, Group group, int bodyBytes, Duration warmUp, Pace pac
     }
 
     private static Scenario warmActors(String id, Duration warmUp, int maxCalls) {
-        return new Scenario(id, FEW, 0, warmUp, lasting(FULL), maxCalls);
+        return new Scenario(id, FEW, false, 0, warmUp, lasting(FULL), maxCalls);
+    }
+
+    private static Scenario waking(String id, Group group) {
+        return new Scenario(id, group, false, 0, Duration.ZERO, onceEach(group), group.size());
+    }
+
+    private static Scenario awake(String id, Group group, boolean skewed) {
+        return new Scenario(id, group, skewed, 0, Duration.ZERO, lasting(BRIEF.multipliedBy(2)), 0);
     }
 
     private static Pace lasting(Duration total) {

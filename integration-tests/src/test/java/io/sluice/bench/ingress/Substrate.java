@@ -73,7 +73,7 @@ final class Substrate {
                     List.of(),
                     new Provenance("bench", "", Instant.now())));
         }
-        return new Actors(names);
+        return Actors.named(names);
     }
 
     /** What an edge has to be told, to agree with the control plane. */
