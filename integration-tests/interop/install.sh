@@ -86,7 +86,8 @@ SCRIPT
 }
 
 if [ "${1-}" = envoy ]; then
-  provide nginx nginx nginx 'nginx -v'
+  # Not from apt, which would start a server. Without micromamba, its rows need one on the PATH.
+  ! command -v micromamba >/dev/null || provide nginx nginx '' 'nginx -v'
   provide_haproxy
   exit
 fi

@@ -64,9 +64,9 @@ public final class EnvoyBenchmark implements Benchmark {
             }
             try (Gateway hitPath = stack.startHitPath(LONG_WARM_UP);
                     Gateway staticRoute = stack.startStaticRoute()) {
-                Turns hit = new Turns(stack, hitPath, BRIEF_WARM_UP, Turns.Start.AS_LEFT);
-                Turns peer = new Turns(stack, staticRoute, BRIEF_WARM_UP, Turns.Start.AS_LEFT);
-                Turns.rotate(peer, hit);
+                Contender hit = new Contender(stack, hitPath, BRIEF_WARM_UP, Contender.Start.AS_LEFT);
+                Contender peer = new Contender(stack, staticRoute, BRIEF_WARM_UP, Contender.Start.AS_LEFT);
+                Contender.rotate(peer, hit);
                 Peer rates = new Peer("Envoy with a static route", peer.rounds().perSecond());
                 report.addAtLeast(
                         MIN_SHARE_OF_STATIC, HIT, "per s", hit.rounds().perSecond(), rates);
@@ -83,10 +83,10 @@ public final class EnvoyBenchmark implements Benchmark {
                 return;
             }
             try (Gateway gateway = start.call()) {
-                Turns turns = new Turns(stack, gateway, warmUp, Turns.Start.AS_LEFT);
-                Turns.rotate(turns);
-                report.add(rateRow(arm), "per s", turns.rounds().perSecond());
-                turns.addDetails(arm, report);
+                Contender only = new Contender(stack, gateway, warmUp, Contender.Start.AS_LEFT);
+                Contender.rotate(only);
+                report.add(rateRow(arm), "per s", only.rounds().perSecond());
+                only.addDetails(arm, report);
             } catch (Exception | AssertionError e) {
                 report.fail(rowsOf(arm), e);
             }

@@ -7,6 +7,7 @@ import io.sluice.bench.Report;
 import io.sluice.bench.ingress.EdgeStack.Counts;
 import io.sluice.bench.load.Cost;
 import io.sluice.bench.load.CpuMeter;
+import io.sluice.bench.load.Turns;
 import io.sluice.cli.role.Lifetime;
 import io.sluice.harness.Deployment.Role;
 import java.nio.file.Path;
@@ -86,7 +87,7 @@ public final class IngressBenchmark implements Benchmark {
         Actors actors = stack.actors(scenario.group());
         try (Traffic traffic =
                 stack.open(gateway, scenario.skewed() ? actors.skewed() : actors, scenario.bodyBytes())) {
-            for (int i = 0; i < Scenario.WINDOWS; i++) {
+            for (int i = 0; i < Turns.ROUNDS; i++) {
                 int window = i;
                 costs.add(cpu.measure(() -> scenario.pace().run(traffic.load(), window)));
                 millis.add(traffic.takeLatencyMillis());

@@ -29,10 +29,11 @@ public final class IngressPeersBenchmark implements Benchmark {
     public void run(Set<String> chosen, Path dir, Report report) throws Exception {
         try (Lifetime lifetime = new Lifetime()) {
             Gateways stack = new Gateways(dir, lifetime);
-            Turns envoy = new Turns(stack, stack.startStaticRoute(), PEER_WARM_UP, Turns.Start.WARM);
-            Turns nginx = new Turns(stack, stack.startNginx(), PEER_WARM_UP, Turns.Start.WARM);
-            Turns sluice = new Turns(stack, stack.startOwnIngress(WorkerPort.Kind.CONNECT), WARM_UP, Turns.Start.WARM);
-            Turns.rotate(envoy, sluice, nginx);
+            Contender envoy = new Contender(stack, stack.startStaticRoute(), PEER_WARM_UP, Contender.Start.WARM);
+            Contender nginx = new Contender(stack, stack.startNginx(), PEER_WARM_UP, Contender.Start.WARM);
+            Contender sluice =
+                    new Contender(stack, stack.startOwnIngress(WorkerPort.Kind.CONNECT), WARM_UP, Contender.Start.WARM);
+            Contender.rotate(envoy, sluice, nginx);
             compare(ENVOY, MAX_SHARE_OF_ENVOY, sluice.rounds(), "Envoy with a static route", envoy.rounds(), report);
             compare(NGINX, MAX_SHARE_OF_NGINX, sluice.rounds(), "nginx with a static map", nginx.rounds(), report);
         }

@@ -5,6 +5,7 @@ import static io.sluice.bench.ingress.Group.FEW;
 import static io.sluice.bench.ingress.Group.MANY;
 
 import io.sluice.bench.load.Load;
+import io.sluice.bench.load.Turns;
 import java.time.Duration;
 import java.util.List;
 
@@ -17,8 +18,6 @@ import java.util.List;
  * @param maxCalls more calls of {@code ResumeActor} than this fail the run
  */
 record Scenario(String id, Group group, boolean skewed, int bodyBytes, Duration warmUp, Pace pace, int maxCalls) {
-    static final int WINDOWS = 3;
-
     private static final Duration WARM_UP = Duration.ofSeconds(17);
     // With the cache off there is gRPC to compile too, at both ends, and requests come more slowly.
     private static final Duration LONG_WARM_UP = Duration.ofSeconds(48);
@@ -89,13 +88,13 @@ record Scenario(String id, Group group, boolean skewed, int bodyBytes, Duration 
     }
 
     private static Pace lasting(Duration total) {
-        return (load, window) -> load.runFor(total.dividedBy(WINDOWS));
+        return (load, window) -> load.runFor(total.dividedBy(Turns.ROUNDS));
     }
 
     private static Pace onceEach(Group group) {
         return (load, window) -> {
             // These shares add up to the whole, whatever the remainder.
-            int share = (group.size() + window) / WINDOWS;
+            int share = (group.size() + window) / Turns.ROUNDS;
             load.runTimes(share);
             return share;
         };

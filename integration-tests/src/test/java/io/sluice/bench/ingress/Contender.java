@@ -5,18 +5,18 @@ import com.google.common.primitives.Doubles;
 import io.sluice.bench.Report;
 import io.sluice.bench.ingress.Gateways.Gateway;
 import io.sluice.bench.load.Cost;
+import io.sluice.bench.load.Turns;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 
 /**
  * One gateway's turns under load. Each has new connections, since how eight of them fall on the gateway's threads is
  * luck. Confined to the main thread.
  */
-final class Turns {
-    private static final Duration TURN = Duration.ofSeconds(1);
-    private static final int PER_ROUND = 4;
-
+final class Contender {
     /** What a turn finds. */
     enum Start {
         /** Whatever the last one left, so that it pays for the cache's misses. */
@@ -25,6 +25,7 @@ final class Turns {
         WARM
     }
 
+    private static final Duration TURN = Duration.ofSeconds(1);
     private static final Duration PRIMING = Duration.ofMillis(200);
 
     private final Gateways stack;
@@ -34,30 +35,24 @@ final class Turns {
     private final List<double[]> millis = new ArrayList<>();
     private long calls;
 
-    Turns(Gateways stack, Gateway gateway, Duration warmUp, Start start) throws Exception {
+    Contender(Gateways stack, Gateway gateway, Duration warmUp, Start start) throws Exception {
         this.start = start;
         this.stack = stack;
         this.gateway = gateway;
         stack.warmUp(gateway, warmUp);
     }
 
-    /** Runs every round, going to and fro among the gateways so that the machine's drift falls on all alike. */
-    static void rotate(Turns... gateways) throws Exception {
-        List<Turns> order = List.of(gateways);
-        for (int i = 0; i < Scenario.WINDOWS * PER_ROUND; i++) {
-            for (Turns next : order) {
-                next.take();
-            }
-            order = Lists.reverse(order);
-        }
+    static void rotate(Contender... all) throws Exception {
+        Turns.take(Stream.of(all).<Callable<Cost>>map(each -> each::takeTurn).toList());
     }
 
     Rounds rounds() {
+        int perRound = costs.size() / Turns.ROUNDS;
         return new Rounds(
-                Lists.partition(costs, PER_ROUND).stream()
+                Lists.partition(costs, perRound).stream()
                         .map(round -> round.stream().reduce(Cost.NONE, Cost::plus))
                         .toList(),
-                Lists.partition(millis, PER_ROUND).stream()
+                Lists.partition(millis, perRound).stream()
                         .map(round -> Doubles.concat(round.toArray(double[][]::new)))
                         .toList());
     }
@@ -70,16 +65,18 @@ final class Turns {
         report.add(arm + "-calls", "calls", List.of((double) calls));
     }
 
-    private void take() throws Exception {
+    private Cost takeTurn() throws Exception {
         try (Traffic traffic = stack.open(gateway, Group.FEW)) {
             if (start == Start.WARM) {
                 traffic.load().runFor(PRIMING);
                 traffic.takeLatencyMillis();
             }
             long callsBefore = stack.resumeCalls();
-            costs.add(gateway.cpu().measure(() -> traffic.load().runFor(TURN)));
+            Cost cost = gateway.cpu().measure(() -> traffic.load().runFor(TURN));
+            costs.add(cost);
             millis.add(traffic.takeLatencyMillis());
             calls += stack.resumeCalls() - callsBefore;
+            return cost;
         }
     }
 }
