@@ -9,6 +9,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.bridge.Bridge;
 import io.sluice.bridge.BridgeConfig;
+import io.sluice.bridge.postgres.DatabaseUrl;
 import io.sluice.cli.demo.ActorClient;
 import io.sluice.cli.demo.Download;
 import io.sluice.cli.dev.DevFolder;
@@ -102,8 +103,7 @@ final class Site implements AutoCloseable {
 
     Bridge bridge(String url, boolean resnapshot, MeterRegistry meters) {
         BridgeConfig config = new BridgeConfig(
-                url,
-                Map.of(),
+                DatabaseUrl.parse(url),
                 BridgeConfig.DEFAULT_SCHEMA,
                 BridgeConfig.DEFAULT_SOURCE,
                 null,

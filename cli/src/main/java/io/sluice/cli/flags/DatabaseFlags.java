@@ -2,6 +2,8 @@ package io.sluice.cli.flags;
 
 import com.google.common.base.CharMatcher;
 import io.sluice.api.ByteOrderMarks;
+import io.sluice.api.InvalidInputException;
+import io.sluice.bridge.postgres.DatabaseUrl;
 import io.sluice.cli.CommandException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,13 +36,21 @@ public final class DatabaseFlags {
         if (text == null) {
             throw CommandException.badInput("give the URL of Substrate's database with --database or SLUICE_DATABASE");
         }
-        DatabaseUrl parsed = DatabaseUrl.parse(text);
+        DatabaseUrl parsed = parse(text);
         Map<String, String> properties = new HashMap<>(parsed.properties());
         if (passwordFile != null) {
             properties.put(PASSWORD, read(passwordFile));
         }
         properties.computeIfAbsent(PASSWORD, absent -> environment.get("SLUICE_DATABASE_PASSWORD"));
         return new DatabaseUrl(parsed.jdbcUrl(), properties);
+    }
+
+    private static DatabaseUrl parse(String text) {
+        try {
+            return DatabaseUrl.parse(text);
+        } catch (InvalidInputException e) {
+            throw CommandException.badInput("--database " + e.reason());
+        }
     }
 
     private static String read(Path file) {

@@ -6,7 +6,6 @@ import io.sluice.cli.CommandException;
 import io.sluice.cli.Logging;
 import io.sluice.cli.flags.ClientFlags;
 import io.sluice.cli.flags.DatabaseFlags;
-import io.sluice.cli.flags.DatabaseUrl;
 import io.sluice.cli.flags.LogFlag;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -99,10 +98,9 @@ public final class BridgeCommand implements Callable<Integer> {
     }
 
     private BridgeConfig config() {
-        DatabaseUrl url = database.database(System.getenv());
+
         return new BridgeConfig(
-                url.jdbcUrl(),
-                url.properties(),
+                database.database(System.getenv()),
                 schema,
                 source,
                 slot,

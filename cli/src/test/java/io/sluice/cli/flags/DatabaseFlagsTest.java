@@ -3,6 +3,7 @@ package io.sluice.cli.flags;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.bridge.postgres.DatabaseUrl;
 import io.sluice.cli.CommandException;
 import io.sluice.cli.Main;
 import java.io.IOException;
@@ -64,6 +65,10 @@ class DatabaseFlagsTest {
                 "postgres://me:%secret@db/ate",
                 "postgres://me:secret/ate",
                 "postgres://db/ate?password=x&secret",
+                "postgres://:5432/ate?password=secret",
+                "jdbc:postgresql://db/ate&password=secret",
+                "jdbc:postgresql://db/ate;password=secret",
+                "jdbc:postgresql://db/ate?password=secret%",
                 "jdbc:postgresql://db/ate?sslMode=verify-full&password=secret"
             })
     void aBadUrlIsRefusedWithoutBeingQuoted(String pasted) {

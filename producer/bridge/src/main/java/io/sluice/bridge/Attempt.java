@@ -48,10 +48,7 @@ final class Attempt implements AutoCloseable {
         awaitLock(control);
         // Read before the checks, so that whatever they did not see counts as a change.
         String catalog = control.catalog();
-        List<String> problems = Preflight.forReplicating(database);
-        if (!problems.isEmpty()) {
-            throw new SetupException(problems);
-        }
+        SetupException.throwIfAny(Preflight.forReplicating(database));
         try (Pulse pulse = Pulse.start(control, catalog, metrics, this::abandon);
                 LogWriter log = new LogWriter(config)) {
             lead(control, catalog, pulse, log);

@@ -56,7 +56,7 @@ public final class Bridge implements AutoCloseable {
         try (Database database = new Database(config.database())) {
             List<String> problems = Preflight.forReplicating(database);
             Preflight.warnings(database).forEach(warning -> LOG.warn("{}", warning));
-            require(problems);
+            SetupException.throwIfAny(problems);
         } catch (SQLException e) {
             throw new DatabaseUnavailableException(config.database(), e);
         }
@@ -79,7 +79,7 @@ public final class Bridge implements AutoCloseable {
         try (Database database = new Database(config.database());
                 Directory directory = new Directory(config);
                 TopicAdmin admin = new TopicAdmin(config.kafka())) {
-            require(Preflight.forReading(database));
+            SetupException.throwIfAny(Preflight.forReading(database));
             return new Verification(
                             config.source(), Control.open(database), Tables.current(database), directory, admin, report)
                     .run();
@@ -138,12 +138,6 @@ public final class Bridge implements AutoCloseable {
         Uninterruptibles.joinUninterruptibly(thread, COMMIT_GRACE);
         thread.interrupt();
         Uninterruptibles.joinUninterruptibly(thread, CLOSE_TIMEOUT);
-    }
-
-    private static void require(List<String> problems) {
-        if (!problems.isEmpty()) {
-            throw new SetupException(problems);
-        }
     }
 
     private void run() {

@@ -6,19 +6,17 @@ import com.google.common.net.HostAndPort;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.Labels;
 import io.sluice.bridge.postgres.DatabaseSettings;
+import io.sluice.bridge.postgres.DatabaseUrl;
 import io.sluice.tls.grpc.GrpcTransport;
 import io.sluice.topics.Heartbeat;
 import io.sluice.topics.KafkaSettings;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a bridge needs. Instances with the same topic prefix and source stand in for each other.
  *
- * @param jdbcUrl {@code jdbc:postgresql://host:port/database}, with any of the driver's parameters
- * @param jdbcProperties more of the driver's parameters, such as {@code user} and {@code password}; the URL's win
  * @param schema where Substrate's tables are
  * @param source the name under which the bridge declares itself and signs its mutations
  * @param slot the replication slot and the publication; by default from the prefix and source: {@code sluice_substrate}
@@ -26,8 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param resnapshot whether to take a new snapshot, or to ask the active instance for one
  */
 public record BridgeConfig(
-        String jdbcUrl,
-        Map<String, String> jdbcProperties,
+        DatabaseUrl url,
         String schema,
         String source,
         @Nullable String slot,
@@ -42,7 +39,7 @@ public record BridgeConfig(
     private static final Pattern SLOT = Pattern.compile("[a-z0-9_]{1,63}");
 
     public BridgeConfig {
-        jdbcProperties = Map.copyOf(jdbcProperties);
+
         resolvers = List.copyOf(resolvers);
         Labels.require("source", source);
         if (source.equals(Heartbeat.RESOLVER)) {
@@ -55,7 +52,7 @@ public record BridgeConfig(
             throw new InvalidInputException(
                     "slot", InvalidInputException.quote(slot) + " must be 1 to 63 lowercase letters, digits or _");
         }
-        DatabaseSettings.parse(jdbcUrl, jdbcProperties, schema, slot);
+        DatabaseSettings.requireSchema(schema);
     }
 
     @Override
@@ -63,14 +60,13 @@ public record BridgeConfig(
         return requireNonNull(slot);
     }
 
-    /** Leaves out the URL's parameters and the properties, so that logging this cannot leak a password. */
     @Override
     public String toString() {
         return source + " from " + database() + " to " + kafka;
     }
 
     DatabaseSettings database() {
-        return DatabaseSettings.parse(jdbcUrl, jdbcProperties, schema, slot());
+        return new DatabaseSettings(url, schema, slot());
     }
 
     /** What instances that stand in for each other share: their transactional ID, their group and their lock. */

@@ -17,6 +17,12 @@ public final class SetupException extends RuntimeException {
         this(List.of(problem));
     }
 
+    static void throwIfAny(List<String> problems) {
+        if (!problems.isEmpty()) {
+            throw new SetupException(problems);
+        }
+    }
+
     public List<String> problems() {
         return List.of(problems);
     }

@@ -45,6 +45,8 @@ final class Snapshot {
     private final Set<ActorName> streamed = new HashSet<>();
     private final long startedNanos = System.nanoTime();
     private long reportedNanos = startedNanos;
+    private long total;
+    private long scanned;
     private long published;
     private boolean ownsIdleActors;
 
@@ -58,13 +60,14 @@ final class Snapshot {
 
     void take() throws SQLException, InterruptedException, SnapshotNeeded {
         metrics.snapshotDone.set(0);
-        metrics.snapshotTotal.set(tables.count());
+        total = tables.count();
+        metrics.snapshotTotal.set(total);
         Iterator<List<ActorName>> running = reconciler.directory().list(log.positions(), this::noteIfIdle);
         while (running.hasNext()) {
             publish(tables.read(running.next()), log.positions());
         }
         scan(true);
-        if (metrics.snapshotDone.get() < metrics.snapshotTotal.get()) {
+        if (scanned < total) {
             scan(false);
         }
         if (ownsIdleActors) {
@@ -73,7 +76,7 @@ final class Snapshot {
         follower.completeSnapshot();
         LOG.info(
                 "The snapshot is complete: {} Actors and {} mutations in {} ms",
-                metrics.snapshotTotal,
+                total,
                 published,
                 Duration.ofNanos(System.nanoTime() - startedNanos).toMillis());
     }
@@ -91,12 +94,12 @@ final class Snapshot {
         Map<Integer, Long> awaited = log.positions();
         try (Tables.Scan scan = tables.scan(proto -> Protos.isRunning(proto) == running)) {
             for (Map<ActorName, Change> page = scan.next(); page != null; page = scan.next()) {
-                int size = page.size();
+                scanned += page.size();
                 Map<Integer, Long> beforePage = log.positions();
                 page.keySet().removeIf(streamed::contains);
                 publish(page, awaited);
                 awaited = beforePage;
-                metrics.snapshotDone.addAndGet(size);
+                metrics.snapshotDone.set(scanned);
                 betweenPages();
             }
         }
@@ -122,7 +125,7 @@ final class Snapshot {
         }
         if (System.nanoTime() - reportedNanos > PROGRESS_NANOS) {
             reportedNanos = System.nanoTime();
-            LOG.info("Snapshot: {} of {} Actors", metrics.snapshotDone, metrics.snapshotTotal);
+            LOG.info("Snapshot: {} of {} Actors", scanned, total);
         }
     }
 

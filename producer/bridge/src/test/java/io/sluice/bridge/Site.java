@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.api.name.ActorName;
+import io.sluice.bridge.postgres.DatabaseUrl;
 import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.substrate.EgressRule;
 import io.sluice.testing.SubstrateDatabase;
@@ -21,7 +22,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
@@ -49,8 +49,7 @@ final class Site implements AutoCloseable {
 
     BridgeConfig config(String jdbcUrl, boolean resnapshot) {
         return new BridgeConfig(
-                jdbcUrl,
-                Map.of(),
+                DatabaseUrl.parse(jdbcUrl),
                 BridgeConfig.DEFAULT_SCHEMA,
                 source,
                 null,

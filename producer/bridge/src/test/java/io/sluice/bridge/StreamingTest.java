@@ -110,7 +110,8 @@ class StreamingTest extends SiteFixture {
         ActorName agent = site.create("agent", "a.test");
         site.start();
         site.substrate.putPolicy(agent, large);
-        site.sql("INSERT INTO substrate.actors VALUES ('Not a label', 'x', 'u', 1, '')");
+        site.sql("INSERT INTO substrate.actors VALUES ('Not a label', 'x', 'u', 1, ''), ('', '', 'v', 1, '')");
+        site.sql("DELETE FROM substrate.actors WHERE name = ''");
         site.sql("UPDATE substrate.actor_egress_policies SET version = 7");
 
         soon().until(() -> site.served(agent).getDocumentsList().stream().anyMatch(d -> d.getVersion() == 7));
@@ -119,6 +120,7 @@ class StreamingTest extends SiteFixture {
         site.sql("UPDATE substrate.actor_egress_policies SET proto = '\\xffff'");
         site.awaitRules(agent, List.of());
         assertThat(site.count("faults")).isEqualTo(1);
+        assertThat(site.count("snapshots")).isEqualTo(1);
     }
 
     @Test

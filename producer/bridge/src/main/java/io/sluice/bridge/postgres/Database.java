@@ -63,9 +63,9 @@ public final class Database implements AutoCloseable {
     private Sql open(Map<String, String> required) throws SQLException {
         Properties properties = new Properties();
         properties.putAll(DEFAULTS);
-        properties.putAll(settings.properties());
+        properties.putAll(settings.url().properties());
         properties.putAll(required);
-        Connection connection = new Driver().connect(settings.url(), properties);
+        Connection connection = new Driver().connect(settings.url().jdbcUrl(), properties);
         synchronized (this) {
             if (closed) {
                 connection.close();

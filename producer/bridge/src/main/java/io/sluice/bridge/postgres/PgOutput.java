@@ -142,7 +142,8 @@ final class PgOutput {
             int place = relation.places().get(column);
             byte kind = message.get();
             // 'n' is a null, and 'u' a large value that an update left alone.
-            ByteString value = kind == 'n' || kind == 'u' ? ByteString.EMPTY : value(message);
+            boolean sent = kind != 'n' && kind != 'u';
+            ByteString value = sent ? value(message) : ByteString.EMPTY;
             if (place == 4) {
                 proto = kind == 'u' ? null : value;
             } else if (place == 3) {
@@ -152,9 +153,10 @@ final class PgOutput {
             } else if (place >= 0) {
                 texts[place] = value.toStringUtf8();
             }
-            found += place >= 0 ? 1 : 0;
+            boolean ofKey = place == 0 || place == 1;
+            found += place >= 0 && (sent || !ofKey) ? 1 : 0;
         }
-        if (found < relation.table().columns().size() || texts[0].isEmpty() || texts[1].isEmpty()) {
+        if (found < relation.table().columns().size()) {
             giveUp("a change to " + relation.table().relation + " lacks a column or its key");
         }
         return new Tuple(gap == null ? Table.key(texts[0], texts[1]) : null, new Row(texts[2], version, proto));

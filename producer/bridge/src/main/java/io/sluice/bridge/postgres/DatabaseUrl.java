@@ -1,10 +1,11 @@
-package io.sluice.cli.flags;
+package io.sluice.bridge.postgres;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.net.HostAndPort;
-import io.sluice.cli.CommandException;
+import io.sluice.api.InvalidInputException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.HashMap;
@@ -22,9 +23,10 @@ import org.postgresql.PGProperty;
  * @param properties the user, the password and the parameters, under the driver's names
  */
 public record DatabaseUrl(String jdbcUrl, Map<String, String> properties) {
+    // A database's name has no & ; or =, or parameters with a mistyped ? would be logged as part of it.
     private static final Pattern URL = Pattern.compile("(?<jdbc>jdbc:)?postgres(?:ql)?://"
             + "(?:(?<user>[^:/?]*)(?::(?<password>[^/?]*))?@)?"
-            + "(?<hosts>[\\w.:,\\[\\]-]+)(?:/(?<database>[^/?@]*))?(?:\\?(?<query>.*))?");
+            + "(?<hosts>[\\w.:,\\[\\]-]+)(?:/(?<database>[^/?@&;=]*))?(?:\\?(?<query>.*))?");
 
     /** Where psql and the driver name a parameter differently. */
     private static final Map<String, PGProperty> PSQL_NAMES = Map.of(
@@ -38,17 +40,22 @@ public record DatabaseUrl(String jdbcUrl, Map<String, String> properties) {
         properties = Map.copyOf(properties);
     }
 
-    static DatabaseUrl parse(String text) {
+    /** Throws {@link InvalidInputException} unless the text is such a URL. */
+    public static DatabaseUrl parse(String text) {
         Matcher url = URL.matcher(text.strip());
         try {
             if (url.matches()) {
                 return of(url);
             }
+        } catch (InvalidInputException unknownParameter) {
+            throw unknownParameter;
         } catch (IllegalArgumentException badPortOrEscape) {
             // Its message quotes the URL.
         }
-        throw CommandException.badInput("--database must be written postgres://USER@HOST:PORT/DATABASE or"
-                + " jdbc:postgresql://HOST:PORT/DATABASE?user=USER, with any / ? & or % in a password percent-encoded");
+        throw new InvalidInputException(
+                "database",
+                "must be written postgres://USER@HOST:PORT/DATABASE or"
+                        + " jdbc:postgresql://HOST:PORT/DATABASE?user=USER, with any / ? & or % in a password percent-encoded");
     }
 
     @Override
@@ -72,7 +79,10 @@ public record DatabaseUrl(String jdbcUrl, Map<String, String> properties) {
         String hosts = url.group("hosts");
         Splitter.on(',')
                 .split(hosts)
-                .forEach(host -> HostAndPort.fromString(host).requireBracketsForIPv6());
+                .forEach(host -> checkArgument(!HostAndPort.fromString(host)
+                        .requireBracketsForIPv6()
+                        .getHost()
+                        .isEmpty()));
         String database = decode(Objects.requireNonNullElse(url.group("database"), ""), jdbc);
         return new DatabaseUrl("jdbc:postgresql://" + hosts + "/" + URLEncoder.encode(database, UTF_8), properties);
     }
@@ -86,7 +96,7 @@ public record DatabaseUrl(String jdbcUrl, Map<String, String> properties) {
         PGProperty property = PSQL_NAMES.getOrDefault(name, PGProperty.forName(name));
         if (property == null) {
             // The driver would ignore it, and it may be a misspelling of the one that turns TLS on.
-            throw CommandException.badInput("--database has a parameter that PostgreSQL's JDBC driver does not know");
+            throw new InvalidInputException("database", "has a parameter that PostgreSQL's JDBC driver does not know");
         }
         properties.put(property.getName(), value);
     }
