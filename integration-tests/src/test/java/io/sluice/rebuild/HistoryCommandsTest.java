@@ -1,6 +1,7 @@
 package io.sluice.rebuild;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -17,8 +18,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -160,6 +165,27 @@ class HistoryCommandsTest {
         write("block", "dry/agent");
         assertThat(read("policy", "delete", "dry/agent", "--dry-run").succeeded())
                 .contains("no tunnels");
+    }
+
+    @Test
+    void aSpoiledAtespaceIsListedAsRejectedUntilItIsMended() throws Exception {
+        write("policy", "set", "--atespace=sound", "-f", policy("a.test"));
+        write("policy", "set", "--atespace=spoiled", "--name=base", "-f", policy("a.test"));
+        try (var producer = new KafkaProducer<>(
+                Map.<String, Object>of("bootstrap.servers", stack.kafka.bootstrapServers()),
+                new StringSerializer(),
+                new StringSerializer())) {
+            producer.send(new ProducerRecord<>(stack.topics.policyMutations(), "spoiled", "garbage"))
+                    .get();
+        }
+
+        await().untilAsserted(() -> assertThat(read("rejected").succeeded())
+                .containsOnlyOnce("Atespace  spoiled")
+                .contains("set policy base again", "sluice policy set --atespace spoiled")
+                .doesNotContain("sound"));
+        assertThat(read("rejected", "--json").succeeded()).contains("\"atespace\":\"spoiled\",\"name\":\"\"");
+        write("policy", "set", "--atespace=spoiled", "--name=base", "-f", policy("a.test"));
+        assertThat(read("rejected").succeeded()).doesNotContain("Atespace");
     }
 
     private static JsonNode latest(String owner) throws IOException {

@@ -1,6 +1,7 @@
 package io.sluice.resolver.directory;
 
 import io.sluice.api.name.ActorName;
+import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.directory.AtespaceDescription;
 import io.sluice.proto.directory.DescribeActorResponse;
 import io.sluice.proto.directory.DescribeAtespaceRequest;
@@ -15,6 +16,7 @@ import io.sluice.resolver.store.PartitionStatus;
 import io.sluice.resolver.store.Sources;
 import io.sluice.resolver.store.StoreReader;
 import io.sluice.resolver.store.StoreReader.Entry;
+import io.sluice.resolver.store.StoreReader.Shared;
 import java.time.Instant;
 import java.util.List;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
@@ -54,6 +56,31 @@ record LocalReads(int partition, PartitionStatus status, StoreReader store) {
     }
 
     void list(ListActorsRequest request, Listing listing) throws InterruptedException {
+        if (request.getRejectedAtespaces()) {
+            listRejectedAtespaces(listing);
+        } else {
+            listActors(request, listing);
+        }
+    }
+
+    private void listRejectedAtespaces(Listing listing) throws InterruptedException {
+        // A listing's last name is "<atespace>/" here.
+        List<Shared> page = store.sharedPage(listing.last().replace("/", ""));
+        while (!page.isEmpty()) {
+            for (Shared shared : page) {
+                awaitCommitted(shared.holder().getPosition());
+                if (shared.holder().hasRejection()) {
+                    listing.send(ActorDescription.newBuilder()
+                            .setAtespace(shared.atespace())
+                            .setRejection(Descriptions.rejection(shared.holder()))
+                            .build());
+                }
+            }
+            page = store.sharedPage(page.get(page.size() - 1).atespace());
+        }
+    }
+
+    private void listActors(ListActorsRequest request, Listing listing) throws InterruptedException {
         List<Entry> page = store.page(request.getAtespace(), listing.last());
         while (!page.isEmpty()) {
             for (Entry entry : page) {

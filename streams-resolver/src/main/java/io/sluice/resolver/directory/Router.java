@@ -122,7 +122,10 @@ final class Router implements AutoCloseable {
             list(request, request.getForwardedPartition(), request.getForwardedAfter(), listing);
             return;
         }
-        for (int partition = 0; partition < stream.get().partitions().size(); partition++) {
+        // Every partition has a copy of the shared documents.
+        int partitions =
+                request.getRejectedAtespaces() ? 1 : stream.get().partitions().size();
+        for (int partition = 0; partition < partitions; partition++) {
             list(request, partition, "", listing);
         }
     }

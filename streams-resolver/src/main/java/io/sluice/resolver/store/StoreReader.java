@@ -13,6 +13,7 @@ import io.sluice.resolver.shared.SharedKeys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -25,6 +26,9 @@ public final class StoreReader {
 
     /** One name and its state. */
     public record Entry(ActorName name, StoredActor actor) {}
+
+    /** One atespace and the holder of its shared documents. */
+    public record Shared(String atespace, StoredActor holder) {}
 
     private final ReadOnlyKeyValueStore<Bytes, byte[]> store;
 
@@ -86,14 +90,23 @@ public final class StoreReader {
      */
     public List<Entry> page(String atespace, String after) {
         String prefix = atespace.isEmpty() ? "" : atespace + "/";
-        List<Entry> page = new ArrayList<>();
+        return page(prefix, after, (key, actor) -> new Entry(ActorName.parse(key), actor));
+    }
+
+    /** Likewise for the atespaces that have had shared documents. */
+    public List<Shared> sharedPage(String after) {
+        String prefix = SharedKeys.documents("");
+        return page(prefix, prefix + after, (key, holder) -> new Shared(key.substring(prefix.length()), holder));
+    }
+
+    private <T> List<T> page(String prefix, String after, BiFunction<String, StoredActor, T> form) {
+        List<T> page = new ArrayList<>();
         try (KeyValueIterator<Bytes, byte[]> entries = StoreFormat.range(store, prefix, after)) {
             int bytes = 0;
             while (bytes < PAGE_BYTES && entries.hasNext()) {
                 KeyValue<Bytes, byte[]> entry = entries.next();
                 bytes += entry.value.length;
-                page.add(new Entry(
-                        ActorName.parse(new String(entry.key.get(), UTF_8)), StoreFormat.decodeActor(entry.value)));
+                page.add(form.apply(new String(entry.key.get(), UTF_8), StoreFormat.decodeActor(entry.value)));
             }
         }
         return page;
