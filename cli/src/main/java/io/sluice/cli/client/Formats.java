@@ -20,7 +20,7 @@ import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** Output for programs, in protobuf's JSON mapping. Each JSON value takes one line. */
-public final class Formats {
+final class Formats {
     private static final JsonFormat.Printer JSON = JsonFormat.printer().omittingInsignificantWhitespace();
 
     private Formats() {}
@@ -50,7 +50,7 @@ public final class Formats {
                         rulesJson(update.rules()));
     }
 
-    public static String string(Object value) {
+    private static String string(Object value) {
         return json(StringValue.of(value.toString()));
     }
 

@@ -53,7 +53,7 @@ record SharedPosition(String topicId, String atespace, long offset) {
                     }
                     for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
                         String key = record.key() == null ? "" : new String(record.key(), UTF_8);
-                        if (Labels.isLabel(key, 0, key.length())) {
+                        if (Labels.isLabel(key)) {
                             last = new SharedPosition(topic.id().toString(), key, record.offset() + 1);
                         }
                     }

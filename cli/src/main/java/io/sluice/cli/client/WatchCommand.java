@@ -37,9 +37,6 @@ public final class WatchCommand extends ReadingCommand {
         try (Directory directory = openDirectory();
                 EdgeReader edge = EdgeReader.connect(deployment.edges(), deployment.transport())) {
             ActorIdentity watched = identityOf(directory.require(actor.name()));
-            if (watched == null) {
-                throw Directory.noSuchActor(actor.name());
-            }
             while (watched != null) {
                 watched = follow(watched, edge, directory);
             }
@@ -88,14 +85,15 @@ public final class WatchCommand extends ReadingCommand {
 
     private @Nullable ActorIdentity latest(Directory directory) {
         try {
-            return identityOf(directory.describe(actor.name()));
+            ActorDescription present = directory.describe(actor.name());
+            return present.getUid().isEmpty() ? null : identityOf(present);
         } catch (CommandException resolverUnreachable) {
             // The watch itself needs only the edge, and the next poll asks again.
             return null;
         }
     }
 
-    private @Nullable ActorIdentity identityOf(ActorDescription present) {
-        return present.getUid().isEmpty() ? null : new ActorIdentity(actor.name(), new Uid(present.getUid()));
+    private ActorIdentity identityOf(ActorDescription present) {
+        return new ActorIdentity(actor.name(), new Uid(present.getUid()));
     }
 }

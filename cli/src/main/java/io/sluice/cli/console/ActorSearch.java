@@ -39,7 +39,7 @@ final class ActorSearch {
     /** The name that the query spells out, if the resolver knows it. This takes one lookup at any size. */
     @Nullable
     ActorName exact() {
-        if (atespace == null || !isLabel(atespace) || !isLabel(part)) {
+        if (atespace == null || !Labels.isLabel(atespace) || !Labels.isLabel(part)) {
             return null;
         }
         ActorName name = new ActorName(atespace, part);
@@ -47,7 +47,7 @@ final class ActorSearch {
     }
 
     SearchPage matches() {
-        if (atespace != null && !isLabel(atespace)) {
+        if (atespace != null && !Labels.isLabel(atespace)) {
             return new SearchPage(query, List.of(), false, "");
         }
         boolean whole = directory.scan(
@@ -69,9 +69,5 @@ final class ActorSearch {
             matches.add(SearchPage.Row.of(actor));
         }
         return true;
-    }
-
-    private static boolean isLabel(String text) {
-        return Labels.isLabel(text, 0, text.length());
     }
 }

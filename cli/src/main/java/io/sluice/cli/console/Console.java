@@ -12,7 +12,6 @@ import com.sun.net.httpserver.HttpHandler;
 import io.sluice.cli.client.Directory;
 import io.sluice.cli.status.Survey;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
@@ -27,9 +26,6 @@ import org.slf4j.LoggerFactory;
  * holds up the probes that share the server.
  */
 public final class Console implements HttpHandler, AutoCloseable {
-    /** How long a page waits for one stage, unless the operator says otherwise. */
-    public static final Duration PATIENCE = Duration.ofSeconds(3);
-
     static final int THREADS = 4;
     static final int MAX_WAITING = 16;
 

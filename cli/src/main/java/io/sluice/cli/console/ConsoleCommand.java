@@ -77,7 +77,7 @@ public final class ConsoleCommand implements Callable<Integer> {
             throw CommandException.badInput("the console has no login, so anyone who can reach "
                     + listen.getHostString() + " could read every policy; listen on loopback, or give --allow-remote");
         }
-        Duration patience = Objects.requireNonNullElse(timeout, Console.PATIENCE);
+        Duration patience = Objects.requireNonNullElse(timeout, Survey.PATIENCE);
         try (Lifetime lifetime = new Lifetime()) {
             Console console = lifetime.own(new Console(
                     lifetime.own(Survey.open(deployment, patience)),

@@ -1,7 +1,5 @@
 package io.sluice.cli.demo;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import io.sluice.cli.dev.DevFolder;
 import io.sluice.cli.dev.DevStack;
 import io.sluice.cli.flags.GatewayFlags;
@@ -13,7 +11,6 @@ import io.sluice.tls.MutualTls;
 import io.sluice.tls.grpc.GrpcTransport;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -35,11 +32,8 @@ public final class DemoCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         PrintWriter out = spec.commandLine().getOut();
         try (Lifetime lifetime = new Lifetime()) {
-            Path temporary = Files.createTempDirectory("sluice-demo");
-            // Only this user can enter the folder, so nobody can swap a link in while it is being deleted.
-            lifetime.own(() -> MoreFiles.deleteRecursively(temporary, RecursiveDeleteOption.ALLOW_INSECURE));
-            DevFolder folder = new DevFolder(temporary);
-
+            Path temporary = Path.of(System.getProperty("java.io.tmpdir"));
+            DevFolder folder = new DevFolder(lifetime.temporaryFolder(temporary, "sluice-demo"));
             out.println("Starting a Kafka broker, a resolver, an edge and both gateways on loopback...");
             long start = System.nanoTime();
             DevStack stack = DevStack.start(folder, true, new GatewayFlags(), new IngressFlags(), lifetime);

@@ -164,8 +164,8 @@ public record DevStack(
                         List.of(local(edge.address())),
                         kafka,
                         transport,
-                        Console.PATIENCE)),
-                lifetime.own(new Directory(local(resolver.address()), transport, Console.PATIENCE)),
+                        Survey.PATIENCE)),
+                lifetime.own(new Directory(local(resolver.address()), transport, Survey.PATIENCE)),
                 List.of())));
 
         lifetime.own(folder.announce(new TreeMap<>(Map.of(

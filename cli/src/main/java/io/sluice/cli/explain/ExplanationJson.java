@@ -1,9 +1,9 @@
 package io.sluice.cli.explain;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.base.Ascii;
+import com.google.gson.JsonNull;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonPrimitive;
+import io.sluice.cli.client.Json;
 import io.sluice.cli.explain.Explanation.Matched;
 import io.sluice.cli.explain.Explanation.Nearest;
 
@@ -12,47 +12,54 @@ final class ExplanationJson {
     private ExplanationJson() {}
 
     static String of(Explanation explanation) {
-        ObjectNode json = JsonNodeFactory.instance
-                .objectNode()
-                .put("actor", explanation.actor().toString())
-                .put("url", explanation.target().toString())
-                .put("allowed", explanation.allowed())
-                .put("generation", explanation.generation());
-        ArrayNode reasons = json.putArray("reasons");
-        explanation.reasons().forEach(reason -> addCoded(reasons, reason.code(), reason.detail()));
-        json.set("rule", explanation.matched() == null ? json.nullNode() : matched(explanation.matched()));
-        json.set("nearest", explanation.nearest() == null ? json.nullNode() : nearest(explanation.nearest()));
-        explanation.notes().forEach(json.putArray("notes")::add);
+        Matched matched = explanation.matched();
+        Nearest nearest = explanation.nearest();
+        JsonObject json = new JsonObject();
+        json.addProperty("actor", explanation.actor().toString());
+        json.addProperty("url", explanation.target().toString());
+        json.addProperty("allowed", explanation.allowed());
+        json.addProperty("generation", explanation.generation());
+        json.add("reasons", Json.array(explanation.reasons(), reason -> coded(reason.code(), reason.detail())));
+        json.add("rule", matched == null ? JsonNull.INSTANCE : matched(matched));
+        json.add("nearest", nearest == null ? JsonNull.INSTANCE : nearest(nearest));
+        json.add("notes", Json.array(explanation.notes(), JsonPrimitive::new));
         return json.toString();
     }
 
-    private static ObjectNode matched(Matched matched) {
-        ObjectNode json = rule(matched.rule()).put("kind", matched.kind().field());
-        ArrayNode effects = json.putArray("effects");
-        matched.effects()
-                .forEach(effect ->
-                        effects.addObject().put("header", effect.header()).put("source", effect.source()));
+    private static JsonObject matched(Matched matched) {
+        JsonObject json = rule(matched.rule());
+        json.addProperty("kind", matched.kind().field());
+        json.add("effects", Json.array(matched.effects(), ExplanationJson::effect));
         return json;
     }
 
-    private static ObjectNode nearest(Nearest nearest) {
-        ObjectNode json = rule(nearest.rule());
-        ArrayNode misses = json.putArray("misses");
-        nearest.misses().forEach(miss -> addCoded(misses, miss.gap(), miss.detail()));
+    private static JsonObject effect(Explanation.Effect effect) {
+        JsonObject json = new JsonObject();
+        json.addProperty("header", effect.header());
+        json.addProperty("source", effect.source());
         return json;
     }
 
-    private static ObjectNode rule(PolicyRule rule) {
-        return JsonNodeFactory.instance
-                .objectNode()
-                .put("index", rule.index())
-                .put("document", rule.document())
-                .put("shared", rule.shared())
-                .put("indexInDocument", rule.indexInDocument())
-                .put("text", rule.text());
+    private static JsonObject nearest(Nearest nearest) {
+        JsonObject json = rule(nearest.rule());
+        json.add("misses", Json.array(nearest.misses(), miss -> coded(miss.gap(), miss.detail())));
+        return json;
     }
 
-    private static void addCoded(ArrayNode list, Enum<?> code, String detail) {
-        list.addObject().put("code", Ascii.toLowerCase(code.name())).put("detail", detail);
+    private static JsonObject rule(PolicyRule rule) {
+        JsonObject json = new JsonObject();
+        json.addProperty("index", rule.index());
+        json.addProperty("document", rule.document());
+        json.addProperty("shared", rule.shared());
+        json.addProperty("indexInDocument", rule.indexInDocument());
+        json.addProperty("text", rule.text());
+        return json;
+    }
+
+    private static JsonObject coded(Enum<?> code, String detail) {
+        JsonObject json = new JsonObject();
+        json.addProperty("code", Json.name(code));
+        json.addProperty("detail", detail);
+        return json;
     }
 }

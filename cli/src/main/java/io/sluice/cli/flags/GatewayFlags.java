@@ -59,7 +59,7 @@ public final class GatewayFlags {
             names = "--max-actors",
             paramLabel = "N",
             defaultValue = "${env:SLUICE_MAX_ACTORS}",
-            description = "How many Actors' policies to hold at once.")
+            description = "How many Actors' policies to hold at once (default: 100000).")
     private @Nullable Integer maxActors;
 
     @Option(

@@ -1,53 +1,43 @@
 package io.sluice.cli.history;
 
-import static java.util.stream.Collectors.joining;
-
-import com.google.common.base.Ascii;
-import io.sluice.cli.client.Formats;
+import com.google.gson.JsonObject;
+import io.sluice.cli.client.Json;
 import io.sluice.cli.history.History.Entry;
-import java.util.List;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 
 /** A history for programs, on one line. */
-public final class HistoryJson {
+final class HistoryJson {
     private HistoryJson() {}
 
-    public static String of(History history) {
-        return "{\"entries\":%s,\"earlier\":%s,\"gap\":%s}"
-                .formatted(array(history.entries(), HistoryJson::of), history.earlier(), name(history.gap()));
+    static String of(History history) {
+        History.Gap gap = history.gap();
+        JsonObject json = new JsonObject();
+        json.add("entries", Json.array(history.entries(), HistoryJson::entry));
+        json.addProperty("earlier", history.earlier());
+        json.addProperty("gap", gap == null ? null : Json.name(gap));
+        return json.toString();
     }
 
-    private static String of(Entry entry) {
-        return ("{\"logTime\":%s,\"madeTime\":%s,\"source\":%s,\"author\":%s,\"partition\":%s,\"offset\":%s,"
-                        + "\"shared\":%s,\"summary\":%s,\"rejection\":%s,\"difference\":%s}")
-                .formatted(
-                        string(entry.logTime()),
-                        string(entry.madeTime()),
-                        string(entry.source()),
-                        string(entry.author()),
-                        entry.partition(),
-                        // As protobuf's mapping, and so every other command, prints a 64-bit number.
-                        string(entry.offset()),
-                        entry.shared(),
-                        string(entry.summary()),
-                        string(entry.rejection()),
-                        array(entry.difference(), HistoryJson::of));
+    private static JsonObject entry(Entry entry) {
+        JsonObject json = new JsonObject();
+        json.addProperty("logTime", entry.logTime().toString());
+        json.addProperty("madeTime", Objects.toString(entry.madeTime(), null));
+        json.addProperty("source", entry.source());
+        json.addProperty("author", entry.author());
+        json.addProperty("partition", entry.partition());
+        // As protobuf's mapping, and so `get`, prints a 64-bit number.
+        json.addProperty("offset", Long.toString(entry.offset()));
+        json.addProperty("shared", entry.shared());
+        json.addProperty("summary", entry.summary());
+        json.addProperty("rejection", entry.rejection());
+        json.add("difference", Json.array(entry.difference(), HistoryJson::line));
+        return json;
     }
 
-    private static String of(Line line) {
-        return "{\"mark\":%s,\"text\":%s}".formatted(name(line.mark()), string(line.text()));
-    }
-
-    private static <T> String array(List<T> values, Function<T, String> json) {
-        return values.stream().map(json).collect(joining(",", "[", "]"));
-    }
-
-    private static String name(@Nullable Enum<?> constant) {
-        return string(constant == null ? null : Ascii.toLowerCase(constant.name()));
-    }
-
-    private static String string(@Nullable Object value) {
-        return value == null ? "null" : Formats.string(value);
+    private static JsonObject line(Line line) {
+        JsonObject json = new JsonObject();
+        json.addProperty("mark", Json.name(line.mark()));
+        json.addProperty("text", line.text());
+        return json;
     }
 }

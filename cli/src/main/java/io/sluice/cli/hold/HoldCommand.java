@@ -1,6 +1,5 @@
 package io.sluice.cli.hold;
 
-import com.google.common.base.Throwables;
 import com.google.common.net.HostAndPort;
 import io.grpc.ManagedChannel;
 import io.grpc.ManagedChannelBuilder;
@@ -12,6 +11,7 @@ import io.sluice.proto.control.GatewayControlGrpc;
 import io.sluice.proto.control.HoldRequest;
 import io.sluice.proto.control.HoldResponse;
 import io.sluice.tls.grpc.GrpcTransport;
+import io.sluice.tls.grpc.Reply;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
@@ -96,7 +96,8 @@ public final class HoldCommand implements Callable<Integer> {
                 boolean ready = call.response().get().getReady();
                 out.println(call.gateway() + (release ? " released" : " held until " + until) + caveat(ready));
             } catch (ExecutionException e) {
-                unconfirmed.add(call.gateway() + " (" + describe(Status.fromThrowable(e)) + ")");
+                unconfirmed.add(
+                        call.gateway() + " (" + Status.fromThrowable(e).getCode() + ": " + Reply.explain(e) + ")");
             } finally {
                 call.channel().shutdownNow();
             }
@@ -150,13 +151,5 @@ public final class HoldCommand implements Callable<Integer> {
             return "";
         }
         return release ? ", and is not ready" : ", but is not ready: it has never been current";
-    }
-
-    private static String describe(Status status) {
-        Throwable cause = status.getCause();
-        return status.getCode() + ": "
-                + (cause == null
-                        ? status.getDescription()
-                        : Throwables.getRootCause(cause).getMessage());
     }
 }

@@ -1,7 +1,5 @@
 package io.sluice.cli.rebuild;
 
-import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import io.sluice.cli.CommandException;
 import io.sluice.cli.flags.ClientFlags;
 import io.sluice.cli.role.Lifetime;
@@ -49,9 +47,7 @@ public final class RebuildCommand implements Callable<Integer> {
         }
         Narration narration = new Narration(spec.commandLine().getOut(), kafka.topics());
         try (Lifetime lifetime = new Lifetime()) {
-            Path store = Files.createTempDirectory(workDir, "sluice-rebuild");
-            // Only this user can enter the folder, so nobody can swap a link in while it is being deleted.
-            lifetime.own(() -> MoreFiles.deleteRecursively(store, RecursiveDeleteOption.ALLOW_INSECURE));
+            Path store = lifetime.temporaryFolder(workDir, "sluice-rebuild");
             CountDownLatch ended = new CountDownLatch(1);
             lifetime.own(interruptUnless(ended));
             try {

@@ -1,5 +1,10 @@
 package io.sluice.cli.role;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +24,14 @@ public final class Lifetime implements AutoCloseable {
     public synchronized <T extends AutoCloseable> T own(T part) {
         parts.push(part);
         return part;
+    }
+
+    /** A new folder in {@code parent}, which is deleted with all that it holds. */
+    public Path temporaryFolder(Path parent, String prefix) throws IOException {
+        Path folder = Files.createTempDirectory(parent, prefix);
+        // Only this user can enter the folder, so nobody can swap a link in while it is being deleted.
+        own(() -> MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE));
+        return folder;
     }
 
     /** Ends this lifetime if {@code terminated} fails, so that a process never stays up with a dead part. */

@@ -1,4 +1,4 @@
-/** The commands that prepare a deployment: its topics and its Actors' certificates. */
+/** The command that prepares a deployment's topics and schemas. */
 @NullMarked
 package io.sluice.cli.setup;
 

@@ -24,9 +24,6 @@ import picocli.CommandLine.Parameters;
             "  sluice status shop/agent"
         })
 public final class StatusCommand extends ReadingCommand {
-    // A stage that does not answer is a finding here, and no reason to keep the operator waiting.
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
-
     @Parameters(index = "0", arity = "0..1", paramLabel = "ATESPACE/NAME", description = "An Actor.")
     private @Nullable ActorName actor;
 
@@ -43,7 +40,7 @@ public final class StatusCommand extends ReadingCommand {
             throw CommandException.badInput("--stalled-after must be at least 2s, since heartbeats are a second apart");
         }
         boolean typed = spec.commandLine().getParseResult().hasMatchedOption("--timeout");
-        try (Survey survey = Survey.open(deployment, typed ? timeout : PATIENCE)) {
+        try (Survey survey = Survey.open(deployment, typed ? timeout : Survey.PATIENCE)) {
             if (actor == null) {
                 report(survey.pipeline(stalledAfter));
             } else {

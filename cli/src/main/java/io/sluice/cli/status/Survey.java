@@ -30,6 +30,9 @@ public final class Survey implements AutoCloseable {
     /** Many missed heartbeats, and still far short of the point at which gateways give up. */
     public static final Duration STALLED_AFTER = Duration.ofSeconds(10);
 
+    /** How long each stage usually has to answer. One that does not is a finding, and no reason to keep waiting. */
+    public static final Duration PATIENCE = Duration.ofSeconds(3);
+
     private static final int DNS_THREADS = 8;
 
     private final List<HostAndPort> resolvers;

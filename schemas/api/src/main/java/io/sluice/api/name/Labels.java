@@ -12,13 +12,17 @@ public final class Labels {
 
     /** Returns {@code text} if it is a label, and otherwise throws an error that names {@code field}. */
     public static String require(String field, String text) {
-        if (!isLabel(text, 0, text.length())) {
+        if (!isLabel(text)) {
             throw new InvalidInputException(
                     field,
                     quote(text)
                             + " must be 1 to 63 lowercase letters, digits or hyphens, with no hyphen at either end");
         }
         return text;
+    }
+
+    public static boolean isLabel(String text) {
+        return isLabel(text, 0, text.length());
     }
 
     /** Whether the characters from {@code start} up to {@code end} are a label. */
