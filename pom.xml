@@ -251,6 +251,11 @@
         <version>1.0.49</version>
       </dependency>
       <dependency>
+        <groupId>io.envoyproxy.controlplane</groupId>
+        <artifactId>server</artifactId>
+        <version>1.0.49</version>
+      </dependency>
+      <dependency>
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcpkix-jdk18on</artifactId>
         <version>1.87</version>

@@ -52,6 +52,12 @@
       <artifactId>sluice-pep-testing</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- java-control-plane, which the benchmarks run beside the edge. -->
+    <dependency>
+      <groupId>io.envoyproxy.controlplane</groupId>
+      <artifactId>server</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

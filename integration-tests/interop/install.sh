@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Provides the programs that `make interop` runs. Those that the system lacks, or has too old, come from conda-forge if
 # micromamba is there and from apt otherwise. The tests look in .interop/bin first, and then on the PATH.
-# With the argument `envoy` it provides only that and the hit path's module, for `make bench`.
+# With the argument `envoy` it provides only what `make bench` needs.
 set -euo pipefail
 cd "$(dirname "$0")"
 home=$(cd ../.. && pwd)
@@ -85,7 +85,11 @@ SCRIPT
   chmod +x "$tools/bin/haproxy"
 }
 
+# From 1.21, Go fetches the toolchain that a module asks for.
+provide go go-nocgo golang-go 'go env GOTOOLCHAIN | grep -q .'
+
 if [ "${1-}" = envoy ]; then
+  CGO_ENABLED=0 go build -C go-control-plane -o "$tools/bin/"
   # Not from apt, which would start a server. Without micromamba, its rows need one on the PATH.
   ! command -v micromamba >/dev/null || provide nginx nginx '' 'nginx -v'
   provide_haproxy
@@ -95,8 +99,6 @@ fi
 provide_python
 provide curl curl curl 'curl --proxy-http2 --trace-config h2-proxy --version'
 provide git git git 'test -x "$(git --exec-path)/git-http-backend"'
-# From 1.21, Go fetches the toolchain that a module asks for.
-provide go go-nocgo golang-go 'go env GOTOOLCHAIN | grep -q .'
 provide chromium '' chromium 'chromium --version'
 provide chromedriver '' chromium-driver 'chromedriver --version'
 provide helm kubernetes-helm helm 'helm version'

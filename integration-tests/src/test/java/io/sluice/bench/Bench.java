@@ -6,6 +6,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.sluice.bench.commands.ReadBenchmark;
 import io.sluice.bench.commands.StartBenchmark;
+import io.sluice.bench.edge.EdgeBenchmark;
 import io.sluice.bench.egress.EgressBenchmark;
 import io.sluice.bench.egress.MatcherBenchmark;
 import io.sluice.bench.egress.TunnelBenchmark;
@@ -41,6 +42,7 @@ public final class Bench {
             new PropagationBenchmark(true),
             new PropagationBenchmark(false),
             new FanOutBenchmark(),
+            new EdgeBenchmark(),
             new StartBenchmark(),
             new ReadBenchmark());
 
