@@ -1,7 +1,6 @@
 package io.sluice.pep.client.stream;
 
 import com.google.protobuf.InvalidProtocolBufferException;
-import io.envoyproxy.envoy.config.core.v3.Node;
 import io.envoyproxy.envoy.service.discovery.v3.DeltaDiscoveryRequest;
 import io.envoyproxy.envoy.service.discovery.v3.DeltaDiscoveryResponse;
 import io.sluice.api.InvalidInputException;
@@ -12,7 +11,6 @@ import io.sluice.proto.v1.Progress;
 final class ProgressResource {
     /** Opens every stream, so that no stream opens with the empty request that means "everything". */
     static final DeltaDiscoveryRequest SUBSCRIBE = DeltaDiscoveryRequest.newBuilder()
-            .setNode(Node.newBuilder().setId("sluice-client"))
             .setTypeUrl(ResourceTypes.PROGRESS)
             .addResourceNamesSubscribe(ResourceTypes.PROGRESS_NAME)
             .build();
