@@ -10,6 +10,7 @@ import io.sluice.edge.ads.AdsService;
 import io.sluice.edge.csds.ClientStatusService;
 import io.sluice.edge.follow.EpochFollowers;
 import io.sluice.edge.stream.StreamLimits;
+import io.sluice.tls.AllowList;
 import io.sluice.tls.grpc.HealthService;
 import io.sluice.topics.Finding;
 import io.sluice.topics.KafkaUnavailableException;
@@ -30,6 +31,8 @@ public final class Edge implements AutoCloseable {
     private static final int MAX_STREAMS_PER_CONNECTION = 1000;
     // Positions in 1,024 partitions do not fit in gRPC's default of 8 KiB.
     private static final int MAX_HEADER_BYTES = 32 << 10;
+    // gRPC's first window. Left to tune it, gRPC would answer ACKs with pings.
+    private static final int WINDOW_BYTES = 1 << 20;
     private static final long DRAIN_MILLIS = 1000;
 
     private final ServingThread serving;
@@ -45,30 +48,16 @@ public final class Edge implements AutoCloseable {
         clientStatus = new ClientStatusService(serving.hub(), serving, config.statusClients());
         health = new HealthService(
                 config.policyClients().or(config.bindingClients()).or(config.statusClients()));
-        server = config.transport()
-                .server(config.listen())
-                .directExecutor()
-                .maxInboundMessageSize(MAX_MESSAGE_BYTES)
-                .maxInboundMetadataSize(MAX_HEADER_BYTES)
-                .maxConcurrentCallsPerConnection(MAX_STREAMS_PER_CONNECTION)
-                .addService(new AdsService(
-                        serving.hub(),
-                        serving,
-                        Map.of(
-                                ResourceTypes.POLICY, config.policyClients(),
-                                ResourceTypes.BINDING, config.bindingClients())))
-                .addService(clientStatus)
-                .addService(health)
-                .build();
+        // First, so that the store opens and Kafka answers while TLS is being set up.
+        follower.start();
         try {
-            server.start();
-        } catch (IOException e) {
+            server = listen(config);
+        } catch (RuntimeException e) {
+            follower.close();
             serving.close();
-            String cause = Throwables.getRootCause(e).getMessage();
-            throw new UncheckedIOException("the edge cannot listen on " + config.listen() + ": " + cause, e);
+            throw e;
         }
         address = (InetSocketAddress) server.getListenSockets().get(0);
-        follower.start();
         health.follow(this::isReady);
     }
 
@@ -137,6 +126,27 @@ public final class Edge implements AutoCloseable {
         server.shutdownNow();
         clientStatus.close();
         serving.close();
+    }
+
+    private Server listen(EdgeConfig config) {
+        Map<String, AllowList> readers =
+                Map.of(ResourceTypes.POLICY, config.policyClients(), ResourceTypes.BINDING, config.bindingClients());
+        try {
+            return serving.carry(config.transport().server(config.listen()))
+                    .directExecutor()
+                    .flowControlWindow(WINDOW_BYTES)
+                    .maxInboundMessageSize(MAX_MESSAGE_BYTES)
+                    .maxInboundMetadataSize(MAX_HEADER_BYTES)
+                    .maxConcurrentCallsPerConnection(MAX_STREAMS_PER_CONNECTION)
+                    .addService(new AdsService(serving.hub(), serving, readers))
+                    .addService(clientStatus)
+                    .addService(health)
+                    .build()
+                    .start();
+        } catch (IOException e) {
+            String cause = Throwables.getRootCause(e).getMessage();
+            throw new UncheckedIOException("the edge cannot listen on " + config.listen() + ": " + cause, e);
+        }
     }
 
     private void fail(Throwable failure) {

@@ -3,7 +3,14 @@ package io.sluice.edge;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.grpc.netty.NettyServerBuilder;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import io.sluice.edge.follow.Audience;
 import io.sluice.edge.stream.ActorResource;
 import io.sluice.edge.stream.Change;
@@ -15,19 +22,24 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.function.Consumer;
 
-/** The thread that owns the {@link StreamHub}, and the follower's way on to it. */
+/**
+ * The thread that owns the {@link StreamHub}, and the follower's way on to it. It is one of the event loops that carry
+ * the connections, and on a small machine the only one, because waking another thread costs more than most requests.
+ */
 final class ServingThread implements Scheduler, Audience, AutoCloseable {
     // Enough for the follower to write one batch while another is sent. Beyond that, records wait in Kafka.
     private static final int BATCHES_IN_FLIGHT = 4;
 
-    // Each stream queues only a few tasks at a time. Those that come after the close have nobody left to serve.
-    private final ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(
-            1, task -> new Thread(task, "edge-serving"), new ThreadPoolExecutor.DiscardPolicy());
+    // The other half is for the follower, RocksDB and the collector.
+    private final EventLoopGroup loops = new MultiThreadIoEventLoopGroup(
+            Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
+            new DefaultThreadFactory("edge-serving"),
+            NioIoHandler.newFactory());
+    private final EventLoop thread = loops.next();
     private final Semaphore batches = new Semaphore(BATCHES_IN_FLIGHT);
     private final Consumer<Throwable> onFailure;
     private final StreamHub hub;
@@ -41,6 +53,15 @@ final class ServingThread implements Scheduler, Audience, AutoCloseable {
         return hub;
     }
 
+    /** Puts the server's connections on these loops. */
+    NettyServerBuilder carry(NettyServerBuilder server) {
+        return server.bossEventLoopGroup(loops).workerEventLoopGroup(loops).channelType(NioServerSocketChannel.class);
+    }
+
+    /**
+     * Each stream queues only a few tasks at a time. They are scheduled because the loop then reads its sockets between
+     * a task and any that it leads to, so that one client's backlog delays no other's lookup.
+     */
     @Override
     public void execute(Runnable task) {
         schedule(Duration.ZERO, task);
@@ -49,7 +70,11 @@ final class ServingThread implements Scheduler, Audience, AutoCloseable {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // Failures go to onFailure.
     public void schedule(Duration delay, Runnable task) {
-        thread.schedule(() -> runGuarded(task), delay.toNanos(), NANOSECONDS);
+        try {
+            thread.schedule(() -> runGuarded(task), delay.toNanos(), NANOSECONDS);
+        } catch (RejectedExecutionException closed) {
+            // The task has nobody left to serve.
+        }
     }
 
     @Override
@@ -75,14 +100,14 @@ final class ServingThread implements Scheduler, Audience, AutoCloseable {
     void drain() {
         CountDownLatch drained = new CountDownLatch(1);
         execute(() -> hub.drain(drained::countDown));
-        if (!thread.isShutdown()) {
+        if (!thread.isShuttingDown()) {
             var unused = Uninterruptibles.awaitUninterruptibly(drained, StreamHub.DRAIN_TIME.plusSeconds(1));
         }
     }
 
     @Override
     public void close() {
-        thread.shutdownNow();
+        var unused = loops.shutdownGracefully(0, 0, NANOSECONDS);
     }
 
     private void runGuarded(Runnable task) {

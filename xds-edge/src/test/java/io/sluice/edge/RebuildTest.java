@@ -50,6 +50,17 @@ class RebuildTest extends OnKafka {
         assertThat(sluice.count(REBUILDS)).isZero();
     }
 
+    @Test
+    void whatWasReadAMinuteAgoIsOnDiskAndWouldSurviveACrash() {
+        sluice.clockAhead = Duration.ofSeconds(61);
+
+        until(() -> {
+            try (RocksDB onDisk = RocksDB.openReadOnly(store().toString())) {
+                return onDisk.get(actor.getBytes(UTF_8)) != null && onDisk.get("~checkpoint".getBytes(UTF_8)) != null;
+            }
+        });
+    }
+
     // K1
     @Test
     void anEdgeThatWasStoppedForLongerThanTombstonesLastForgetsTheDeleted() throws Exception {

@@ -36,6 +36,8 @@ final class Replica implements AutoCloseable {
     // The topic's settings and ends decide whether what is read can be trusted. So after a silence this long, nothing
     // is read until Kafka has described it again.
     private static final Duration TOPIC_TRUST = Duration.ofSeconds(15);
+    // How much of the topic an edge may have to read again after a crash.
+    private static final Duration PERSIST_INTERVAL = Duration.ofMinutes(1);
 
     private final String topic;
     private final Store store;
@@ -47,6 +49,7 @@ final class Replica implements AutoCloseable {
     private final TopicReader reader;
     private Checkpoint committed;
     private long observedAtMillis;
+    private long persistedAtMillis;
     private boolean serving;
 
     /** Resumes from the store's checkpoint, or throws {@link RebuildException} if that would not be safe. */
@@ -72,6 +75,7 @@ final class Replica implements AutoCloseable {
             }
         });
         observedAtMillis = first.askedAtMillis();
+        persistedAtMillis = observedAtMillis;
         freshness = new Freshness(committed);
         freshness.observe(first);
         applier = new RecordApplier(store, committed.log(), metrics);
@@ -127,6 +131,10 @@ final class Replica implements AutoCloseable {
             metrics.read(records.count());
         }
         publish(changes, !records.isEmpty());
+        if (Math.abs(nowMillis - persistedAtMillis) > PERSIST_INTERVAL.toMillis()) {
+            persistedAtMillis = nowMillis;
+            store.persist();
+        }
     }
 
     private void publish(List<Change> changes, boolean moved) {
@@ -138,6 +146,7 @@ final class Replica implements AutoCloseable {
             return;
         }
         serving = caughtUp;
+        store.expectReads(serving);
         if (!caughtUp) {
             LOG.warn("Fell behind on {}; refusing streams until caught up", topic);
             audience.suspend("this edge fell behind, and is catching up");

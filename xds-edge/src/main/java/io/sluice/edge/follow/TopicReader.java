@@ -28,8 +28,8 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
  */
 final class TopicReader implements AutoCloseable {
     private static final Map<String, Object> DEFAULTS = Map.of(
-            // Bounds how long one commit, and one turn of the serving thread, can take.
-            ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 2000,
+            // Bounds how long one commit, and one turn of the serving thread, can take, and what a collection copies.
+            ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 500,
             ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20,
             // The kernel's own sizing, in place of Kafka's 64 KiB.
             ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);

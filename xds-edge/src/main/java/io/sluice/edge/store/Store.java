@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.FlushOptions;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
@@ -28,8 +29,8 @@ import org.rocksdb.WriteOptions;
  * The effective topic's latest record for each Actor. One thread writes it; each snapshot may go to another, and must
  * be closed before the store is. Methods throw {@link StoreException}.
  *
- * <p>Changes take effect together, at {@link #commit}. They are not synced to disk: a crash loses only the latest whole
- * commits, and what they held is read from Kafka again.
+ * <p>Changes take effect together, at {@link #commit}. Kafka is the write-ahead log: a crash loses the whole commits
+ * since the store last wrote a file, and what they held is read again. {@link #persist} and {@link #close} write one.
  */
 public final class Store implements AutoCloseable {
     // No Actor's key starts with a tilde.
@@ -39,7 +40,7 @@ public final class Store implements AutoCloseable {
     private final Path dir;
     private final StoreOptions options;
     private final RocksDB db;
-    private final WriteOptions writeOptions = new WriteOptions();
+    private final WriteOptions writeOptions = new WriteOptions().setDisableWAL(true);
     private final WriteBatch batch = new WriteBatch();
     // What the batch will do to the notes on unreadable keys, which reads cannot see yet.
     private final Map<ByteBuffer, Boolean> batchedNotes = new HashMap<>();
@@ -149,6 +150,24 @@ public final class Store implements AutoCloseable {
         }
         batch.clear();
         batchedNotes.clear();
+    }
+
+    /** Starts putting every commit so far on disk, and does not wait for that. */
+    public void persist() {
+        try (FlushOptions atOnce = new FlushOptions().setWaitForFlush(false).setAllowWriteStall(true)) {
+            db.flush(atOnce);
+        } catch (RocksDBException e) {
+            throw new StoreException(dir, e);
+        }
+    }
+
+    /** Says whether anything reads the store. It opens on the assumption that nothing does. */
+    public void expectReads(boolean reads) {
+        try {
+            db.setOptions(StoreOptions.forReads(reads));
+        } catch (RocksDBException e) {
+            throw new StoreException(dir, e);
+        }
     }
 
     /** The store as of the last commit, whose checkpoint held {@code log}. */

@@ -17,9 +17,9 @@ final class WatchIndex {
     private final ResourceType type;
     private final RecentResources recent = new RecentResources();
     private final Map<String, Watch> byName = new HashMap<>();
-    // A change does not say which name it replaces: a namesake's policy has another UID, and a tombstone has none.
-    private final Map<ActorName, Watch> existing = new HashMap<>();
-    // The first of each Actor's watches, whether or not their resources exist.
+    // The first of each Actor's watches. At most one of them has a resource, and that one is kept first, because a
+    // change
+    // does not say which name it replaces: a namesake's policy has another UID, and a tombstone has none.
     private final Map<ActorName, Watch> byOwner = new HashMap<>();
 
     WatchIndex(ResourceType type) {
@@ -61,17 +61,20 @@ final class WatchIndex {
 
     /** Tells the subscribers of the resource that a change ends, and of the one that it creates or alters. */
     void apply(Change change) {
-        if (byName.isEmpty()) {
+        Watch first = byOwner.get(change.actor());
+        if (first == null) {
             return;
         }
         EffectiveRecord record = change.record();
         String name = record == null ? null : type.name(change.actor(), record);
-        Watch before = existing.get(change.actor());
-        if (before != null && !before.name.equals(name)) {
-            forget(before);
-            before.notifySubscribers();
+        Watch after = first;
+        if (!first.name.equals(name)) {
+            after = name == null ? null : byName.get(name);
+            if (first.version != null) {
+                forget(first);
+                first.notifySubscribers();
+            }
         }
-        Watch after = name == null ? null : byName.get(name);
         if (after != null && record != null) {
             String version = type.version(record);
             if (!version.equals(after.version)) {
@@ -102,14 +105,25 @@ final class WatchIndex {
     private Resource learn(Watch watch, String version, EffectiveRecord record) {
         watch.known = true;
         watch.version = version;
-        existing.put(watch.owner, watch);
+        if (watch.previousOfOwner != null) {
+            unlink(watch);
+            watch.previousOfOwner = null;
+            join(watch, byOwner.put(watch.owner, watch));
+        }
         return Resources.of(type.url(), watch.name, version, type.body(record));
     }
 
     private void link(Watch watch) {
-        Watch next = watch.owner == null ? null : byOwner.put(watch.owner, watch);
+        Watch first = watch.owner == null ? null : byOwner.putIfAbsent(watch.owner, watch);
+        if (first != null) {
+            join(watch, first.nextOfOwner);
+            join(first, watch);
+        }
+    }
+
+    private static void join(Watch watch, @Nullable Watch next) {
+        watch.nextOfOwner = next;
         if (next != null) {
-            watch.nextOfOwner = next;
             next.previousOfOwner = watch;
         }
     }
@@ -130,7 +144,6 @@ final class WatchIndex {
 
     private void forget(Watch watch) {
         watch.version = null;
-        existing.remove(watch.owner, watch);
         recent.remove(watch);
     }
 }
