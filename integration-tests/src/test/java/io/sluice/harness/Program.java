@@ -71,8 +71,12 @@ public final class Program implements AutoCloseable {
 
     /** Waits for {@code condition}, and fails with the output if the process ends first or it never holds. */
     public void awaitUntil(Callable<Boolean> condition) {
+        awaitUntil(condition, PATIENCE);
+    }
+
+    public void awaitUntil(Callable<Boolean> condition, Duration patience) {
         try {
-            await().atMost(PATIENCE)
+            await().atMost(patience)
                     .pollInterval(Duration.ofMillis(50))
                     .failFast(() -> !process.isAlive())
                     .until(condition);

@@ -14,10 +14,13 @@ import io.sluice.pep.client.PolicyClient;
 import io.sluice.tls.Credential;
 import io.sluice.topics.KafkaSettings;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 
 /** A broker whose effective topic is written directly, and what it takes to start edges on it and to reach them. */
 final class EdgeStack {
+    private static final Duration LONGEST_CATCH_UP = Duration.ofMinutes(10);
+
     private final Path dir;
     private final Deployment deployment;
     private final EffectiveFeed feed;
@@ -43,7 +46,9 @@ final class EdgeStack {
 
     /** Starts an edge on an empty disk, and returns once it is ready. */
     Role startEdge() {
-        return deployment.startEdge().awaitReady();
+        Role edge = deployment.startEdge();
+        edge.program().awaitUntil(edge.admin()::isReady, LONGEST_CATCH_UP);
+        return edge;
     }
 
     XdsServer server(Role edge) {
