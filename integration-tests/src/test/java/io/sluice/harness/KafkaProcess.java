@@ -6,25 +6,29 @@ import io.sluice.embedded.EmbeddedRegistry;
 import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.Topics;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** A broker and a registry in a process of their own, so that a benchmark's load does not share their heap. */
 public final class KafkaProcess implements AutoCloseable {
     private static final String READY = "Kafka is ready";
-    // What the launcher gives the broker of `sluice dev`.
-    private static final String LESS_INLINING = " -XX:InlineSmallCode=1000 -XX:FreqInlineSize=120 -XX:MaxInlineLevel=9";
+    // The heap and collector settings of Kafka's own start script.
+    private static final String STOCK_OPTIONS = "-Xms1g -Xmx1g -XX:+UseG1GC -XX:MaxGCPauseMillis=20";
+    // Left to meet that goal, the collector shrinks the young generation until it pauses every other second.
+    private static final String FEWER_PAUSES = "-Xmn640m";
+    private static final Pattern LAUNCHER_OPTIONS = Pattern.compile("(?m)^kafka=\"\\$server (.+)\"$");
 
     private final HostAndPort broker = FreePorts.next();
     private final HostAndPort registry = FreePorts.next();
     private final Program program;
 
     /** Starts with the broker settings that Sluice recommends if {@code tuned}, and otherwise with Kafka's own. */
-    public KafkaProcess(Path dir, boolean tuned) {
+    public KafkaProcess(Path dir, boolean tuned) throws IOException {
         List<String> arguments = List.of(dir.toString(), "" + broker.getPort(), "" + registry.getPort(), "" + tuned);
-        // The heap and collector settings of Kafka's own start script.
-        String javaOptions = "-Xms1g -Xmx1g -XX:+UseG1GC -XX:MaxGCPauseMillis=20" + (tuned ? LESS_INLINING : "");
+        String javaOptions = tuned ? String.join(" ", STOCK_OPTIONS, FEWER_PAUSES, compilerOptions()) : STOCK_OPTIONS;
         program = new Program(Program.java(javaOptions, KafkaProcess.class, arguments), dir.resolve("kafka.log"));
         program.awaitUntil(() -> program.output().contains(READY));
     }
@@ -40,6 +44,16 @@ public final class KafkaProcess implements AutoCloseable {
     @Override
     public void close() {
         program.close();
+    }
+
+    /** What the launcher adds for Kafka's code, and so gives the broker of {@code sluice dev}. */
+    private static String compilerOptions() throws IOException {
+        return LAUNCHER_OPTIONS
+                .matcher(Files.readString(Program.HOME.resolve("bin/sluice")))
+                .results()
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("the launcher has no line that matches " + LAUNCHER_OPTIONS))
+                .group(1);
     }
 
     public static void main(String[] args) throws IOException {

@@ -41,8 +41,8 @@ public record PropagationBenchmark(boolean tunedBroker) implements Benchmark {
     private static final int POLICIES = 1000;
     private static final Duration FLOOD_ROUND = Duration.ofSeconds(20);
     private static final Duration BRIEF_ROUND = Duration.ofSeconds(3);
-    private static final Duration WARM_UP = Duration.ofSeconds(20);
-    private static final int WARM_UP_ROUNDS = 6;
+    // A flood makes few transactions, so the code that commits them has yet to be compiled.
+    private static final Duration WARM_UP = Duration.ofSeconds(70);
 
     @Override
     public List<String> rows() {
@@ -67,9 +67,7 @@ public record PropagationBenchmark(boolean tunedBroker) implements Benchmark {
                 flood.round(FLOOD_ROUND);
             }
             if (!tunedBroker || !Collections.disjoint(chosen, LATENCIES)) {
-                Churn churn = new Churn(stack, flood.mutations());
-                churn.warmUp(WARM_UP);
-                addLatencies(Rounds.after(WARM_UP_ROUNDS, churn::round), report);
+                measureLatency(new SteadyLoad(stack, flood.mutations(), 1 + Rounds.MEASURED), report);
             }
             if (tunedBroker && chosen.contains(BUSY_ACTOR)) {
                 stress(BUSY_ACTOR, new Flood(stack, WINDOW, changes(actors.subList(0, 1), oneRule)), report);
@@ -95,11 +93,10 @@ public record PropagationBenchmark(boolean tunedBroker) implements Benchmark {
                 .toList();
     }
 
-    private void addLatencies(List<Churn.Round> rounds, Report report) {
-        List<Latencies> revocations =
-                rounds.stream().map(Churn.Round::revocations).toList();
-        List<Latencies> activations =
-                rounds.stream().map(Churn.Round::activations).toList();
+    private void measureLatency(SteadyLoad load, Report report) throws Exception {
+        load.warmUp(WARM_UP);
+        List<Latencies> revocations = Rounds.after(1, load::revocations);
+        List<Latencies> activations = Rounds.after(1, load::activations);
         addLatency(6, REVOKE_P50, Latencies.percentiles(50, revocations), report);
         addLatency(20, REVOKE_P99, Latencies.percentiles(99, revocations), report);
         addLatency(20, ACTIVATE_P95, Latencies.percentiles(95, activations), report);

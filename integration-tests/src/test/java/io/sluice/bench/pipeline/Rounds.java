@@ -6,13 +6,13 @@ import java.util.concurrent.Callable;
 
 /** Repeats a measurement. Each result is printed, so that a reader can see whether the warm-up was enough. */
 final class Rounds {
-    private static final int ROUNDS = 3;
+    static final int MEASURED = 3;
 
     private Rounds() {}
 
     static <T> List<T> after(int warmUpRounds, Callable<T> round) throws Exception {
         List<T> results = new ArrayList<>();
-        for (int i = -warmUpRounds; i < ROUNDS; i++) {
+        for (int i = -warmUpRounds; i < MEASURED; i++) {
             T result = round.call();
             System.err.println((i < 0 ? "warm-up: " : "round: ") + result);
             if (i >= 0) {
