@@ -192,7 +192,7 @@ final class MutationReader {
     private Message message(Schema record, Message.Builder message) throws IOException {
         for (Schema.Field field : in.fields(record)) {
             Schema schema = in.branch(field.schema());
-            FieldDescriptor known = message.getDescriptorForType().findFieldByName(field.name());
+            FieldDescriptor known = fieldOf(message, field.name());
             if (isNull(schema)) {
                 in.skip(schema);
             } else if (known == null) {
@@ -205,6 +205,16 @@ final class MutationReader {
             }
         }
         return message.build();
+    }
+
+    /** Protobuf's own lookup builds and hashes a full name, which costs more than decoding the field. */
+    private static @Nullable FieldDescriptor fieldOf(Message.Builder message, String name) {
+        for (FieldDescriptor field : message.getDescriptorForType().getFields()) {
+            if (field.getName().equals(name)) {
+                return field;
+            }
+        }
+        return null;
     }
 
     private Object value(Schema schema, Message.Builder parent, FieldDescriptor field) throws IOException {

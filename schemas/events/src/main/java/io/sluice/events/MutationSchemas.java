@@ -34,7 +34,7 @@ public final class MutationSchemas {
 
     /** Whether the registry holds this release's schema for {@code topic}. */
     public static boolean isRegistered(Map<String, ?> config, String topic) {
-        return new RegistryClient(RegistrySettings.parse(config)).has(topic, of(topic));
+        return new RegistryClient(RegistrySettings.parse(config)).find(topic, of(topic)) != null;
     }
 
     /** Throws {@link RegistryUnavailableException} unless the registry answers, and holds this release's schema. */

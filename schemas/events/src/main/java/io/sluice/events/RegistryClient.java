@@ -90,10 +90,6 @@ final class RegistryClient {
         return require(topic, post("look up", topic, "", schema));
     }
 
-    boolean has(String topic, Schema schema) {
-        return find(topic, schema) != null;
-    }
-
     /** The ID of {@code schema} as the value of {@code topic}, or null if it is not registered. */
     @Nullable
     Integer find(String topic, Schema schema) {
