@@ -127,8 +127,13 @@ record ResolverTopology(
         public void process(Record<byte[], byte[]> record) {
             long offset = requireNonNull(context).recordMetadata().orElseThrow().offset();
             requireNonNull(processor).process(record, new Arrival(offset, record.timestamp()));
-            if (PolledBatch.ofThisThread().finishRecord()) {
-                context.commit();
+            CommitTiming.ofThisThread().processed(this::commit);
+        }
+
+        /** A poll may have closed the task meanwhile, or made it a standby, which cannot be asked to commit. */
+        private void commit() {
+            if (processor != null) {
+                requireNonNull(context).commit();
             }
         }
 

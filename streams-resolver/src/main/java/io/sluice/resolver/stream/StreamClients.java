@@ -72,6 +72,7 @@ final class StreamClients implements KafkaClientSupplier {
         @Override
         public void sendOffsetsToTransaction(
                 Map<TopicPartition, OffsetAndMetadata> offsets, ConsumerGroupMetadata group) {
+            CommitTiming.ofThisThread().committing();
             super.sendOffsetsToTransaction(offsets, group);
             inTransaction = Set.copyOf(offsets.keySet());
         }
@@ -79,6 +80,7 @@ final class StreamClients implements KafkaClientSupplier {
         @Override
         public void commitTransaction() {
             super.commitTransaction();
+            CommitTiming.ofThisThread().committed();
             for (TopicPartition input : inTransaction) {
                 partitions.get(input.partition()).commit();
             }
@@ -97,8 +99,9 @@ final class StreamClients implements KafkaClientSupplier {
         @Override
         public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
             try {
-                ConsumerRecords<byte[], byte[]> records = super.poll(timeout);
-                PolledBatch.ofThisThread().start(records.count());
+                CommitTiming timing = CommitTiming.ofThisThread();
+                ConsumerRecords<byte[], byte[]> records = super.poll(timing.limit(timeout));
+                timing.polled(records.count());
                 return records;
             } catch (MissingSourceTopicException e) {
                 throw new UnusableLogException(String.join(", ", subscription()) + " was deleted");
