@@ -69,15 +69,11 @@ record SharedPosition(String topicId, String atespace, long offset) {
     }
 
     private static Consumer<byte[], byte[]> open(KafkaSettings kafka) {
-        Map<String, Object> config = kafka.clientConfig(
+        Map<String, Object> config = kafka.readerConfig(
                 Map.of(),
                 Map.of(
                         ConsumerConfig.ISOLATION_LEVEL_CONFIG,
                         "read_committed",
-                        ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG,
-                        false,
-                        ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
-                        false,
                         // A fetch at the end of the topic holds up the next one for this long.
                         ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
                         (int) POLL.toMillis()));

@@ -1,6 +1,5 @@
 package io.sluice.publisher;
 
-import static org.apache.kafka.clients.producer.ProducerConfig.ACKS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.BATCH_SIZE_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG;
 import static org.apache.kafka.clients.producer.ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG;
@@ -34,8 +33,6 @@ public final class Producers {
             // Long enough for a crashed broker's partitions to find new leaders.
             DELIVERY_TIMEOUT_MS_CONFIG, 45_000);
     private static final Map<String, Object> REQUIRED = Map.of(
-            ACKS_CONFIG,
-            "all",
             ENABLE_IDEMPOTENCE_CONFIG,
             true,
             PARTITIONER_IGNORE_KEYS_CONFIG,
@@ -61,9 +58,8 @@ public final class Producers {
     }
 
     private static Map<String, Object> config(KafkaSettings settings) {
-        Map<String, Object> config = settings.clientConfig(DEFAULTS, REQUIRED);
+        Map<String, Object> config = settings.writerConfig(DEFAULTS, REQUIRED);
         config.remove(PARTITIONER_CLASS_CONFIG);
-        config.remove(TRANSACTIONAL_ID_CONFIG);
         return config;
     }
 

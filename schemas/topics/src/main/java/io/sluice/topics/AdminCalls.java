@@ -1,6 +1,7 @@
 package io.sluice.topics;
 
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -9,6 +10,7 @@ import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +40,10 @@ final class AdminCalls implements AutoCloseable {
 
     Admin client() {
         return admin;
+    }
+
+    Collection<Node> brokers() {
+        return await("list the brokers", admin.describeCluster().nodes());
     }
 
     /** Returns null if there is no such topic. */

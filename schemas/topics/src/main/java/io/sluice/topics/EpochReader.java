@@ -36,13 +36,8 @@ public final class EpochReader implements AutoCloseable {
     public EpochReader(KafkaSettings settings) {
         this.settings = settings;
         partition = new TopicPartition(settings.topics().epochs(), 0);
-        Map<String, Object> config = settings.clientConfig(
-                Map.of(),
-                Map.of(
-                        ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest",
-                        ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false,
-                        ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false));
-        config.remove(ConsumerConfig.GROUP_ID_CONFIG);
+        Map<String, Object> config =
+                settings.readerConfig(Map.of(), Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
         consumer = new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         consumer.assign(List.of(partition));
     }

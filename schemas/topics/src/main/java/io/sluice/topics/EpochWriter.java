@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Takes an epoch through its stages. Calls block, and throw {@link KafkaUnavailableException}. */
@@ -16,8 +15,7 @@ public final class EpochWriter implements AutoCloseable {
 
     public EpochWriter(KafkaSettings settings) {
         this.settings = settings;
-        Map<String, Object> config = settings.clientConfig(Map.of(), Map.of(ProducerConfig.ACKS_CONFIG, "all"));
-        config.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+        Map<String, Object> config = settings.writerConfig(Map.of(), Map.of());
         producer = new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
     }
 

@@ -2,11 +2,9 @@ package io.sluice.topics;
 
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
-import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.Labels;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A source's word that everything it accepted before {@code timeMillis} is earlier in this partition of the log.
@@ -28,17 +26,8 @@ public record Heartbeat(String source, long timeMillis, int partitionCount) {
         Labels.require("source", source);
     }
 
-    /** Reads a log record as a heartbeat. Returns null for a mutation, and throws for anything else. */
-    public static @Nullable Heartbeat read(byte[] key, Headers headers) {
-        ControlKey control = ControlKey.read(key);
-        return control == null ? null : read(control, headers);
-    }
-
     /** Reads a record of this {@link #KIND}, and throws if it is malformed. */
     public static Heartbeat read(ControlKey key, Headers headers) {
-        if (!key.kind().equals(KIND)) {
-            throw new InvalidInputException("heartbeat", "needs the key ~heartbeat/<source>");
-        }
         return new Heartbeat(
                 key.subject(),
                 Longs.fromByteArray(FixedHeaders.read(KIND, headers, TIME_HEADER, Long.BYTES)),

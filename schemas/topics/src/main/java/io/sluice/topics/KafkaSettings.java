@@ -3,7 +3,10 @@ package io.sluice.topics;
 import com.google.common.collect.ImmutableMap;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
 
 /**
  * How to reach one deployment's Kafka and schema registry.
@@ -11,6 +14,13 @@ import org.apache.kafka.clients.CommonClientConfigs;
  * @param properties Kafka client properties and, under Confluent's names, the registry's; they may hold secrets
  */
 public record KafkaSettings(Topics topics, Map<String, String> properties) {
+    // The operator means these for the resolver's stream. One alone could contradict a consumer's other defaults.
+    private static final Set<String> MEMBERSHIP = Set.of(
+            ConsumerConfig.GROUP_ID_CONFIG,
+            ConsumerConfig.GROUP_INSTANCE_ID_CONFIG,
+            ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
+            ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG);
+
     public KafkaSettings {
         properties = ImmutableMap.copyOf(properties);
     }
@@ -37,6 +47,26 @@ public record KafkaSettings(Topics topics, Map<String, String> properties) {
     public Map<String, Object> clientConfig(Map<String, ?> defaults, Map<String, ?> required) {
         Map<String, Object> config = new HashMap<>(defaults);
         config.putAll(properties);
+        config.putAll(required);
+        return config;
+    }
+
+    /** A {@link #clientConfig} for a consumer that is assigned its partitions. It joins, commits and creates nothing. */
+    public Map<String, Object> readerConfig(Map<String, ?> defaults, Map<String, ?> required) {
+        Map<String, Object> config = clientConfig(
+                defaults,
+                Map.of(
+                        ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false,
+                        ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false));
+        config.keySet().removeAll(MEMBERSHIP);
+        config.putAll(required);
+        return config;
+    }
+
+    /** A {@link #clientConfig} for a producer that waits for every in-sync replica, and has no transactions of its own. */
+    public Map<String, Object> writerConfig(Map<String, ?> defaults, Map<String, ?> required) {
+        Map<String, Object> config = clientConfig(defaults, Map.of(ProducerConfig.ACKS_CONFIG, "all"));
+        config.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
         config.putAll(required);
         return config;
     }

@@ -4,24 +4,18 @@ import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.Config;
-import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
-import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
@@ -37,12 +31,14 @@ public final class TopicAdmin implements AutoCloseable {
     private final KafkaSettings settings;
     private final Topics topics;
     private final AdminCalls calls;
+    private final TopicChecks checks;
     private final Admin admin;
 
     public TopicAdmin(KafkaSettings settings) {
         this.settings = settings;
         this.topics = settings.topics();
         this.calls = new AdminCalls(settings);
+        this.checks = new TopicChecks(settings, calls);
         this.admin = calls.client();
     }
 
@@ -58,7 +54,8 @@ public final class TopicAdmin implements AutoCloseable {
         TopicDescription log = calls.describe(topics.actorMutations());
         short replication = replicationFactor != null
                 ? replicationFactor
-                : (short) Math.min(TopicPlan.DEFAULT_REPLICATION, brokers().size());
+                : (short)
+                        Math.min(TopicPlan.DEFAULT_REPLICATION, calls.brokers().size());
         List<TopicKind> kinds = new ArrayList<>(List.of(TopicKind.values()));
         // An empty stand-in for a lost topic would pass for the state of the whole log.
         if (log != null && logEnds().stream().anyMatch(end -> end > 0)) {
@@ -76,18 +73,18 @@ public final class TopicAdmin implements AutoCloseable {
 
     /** Everything that is wrong with the current epoch's topics or the others, or with a readable broker setting. */
     public List<Finding> check() {
-        List<Finding> findings = check(List.of(TopicKind.values()), current());
-        findings.addAll(checkBroker());
+        List<Finding> findings = checks.ofTopics(List.of(TopicKind.values()), current());
+        findings.addAll(checks.ofBrokers());
         return findings;
     }
 
     /** What is wrong with the topics that {@code role} needs in the current epoch. The role's own ACLs are enough. */
     public List<Finding> check(Role role) {
-        return check(role.topicKinds(), current());
+        return checks.ofTopics(role.topicKinds(), current());
     }
 
     public List<Finding> check(Role role, int epoch) {
-        return check(role.topicKinds(), topics.inEpoch(epoch));
+        return checks.ofTopics(role.topicKinds(), topics.inEpoch(epoch));
     }
 
     /** The epochs in use. Without their topic it answers with the first, and the checks report the topic as missing. */
@@ -140,7 +137,7 @@ public final class TopicAdmin implements AutoCloseable {
     private TopicDescription existing(TopicKind kind) {
         TopicDescription topic = calls.describe(kind.nameIn(topics));
         if (topic == null) {
-            throw new KafkaUnavailableException(missing(kind, topics));
+            throw new KafkaUnavailableException(checks.missing(kind, topics));
         }
         return topic;
     }
@@ -167,68 +164,6 @@ public final class TopicAdmin implements AutoCloseable {
         awaitLeaders(missing);
     }
 
-    private List<Finding> check(List<TopicKind> kinds, Topics names) {
-        List<Finding> findings = new ArrayList<>();
-        TopicDescription log = null;
-        for (TopicKind kind : kinds) {
-            TopicDescription topic = calls.describe(kind.nameIn(names));
-            if (topic == null) {
-                findings.add(new Finding(true, missing(kind, names)));
-                continue;
-            }
-            if (kind == TopicKind.ACTOR_MUTATIONS) {
-                log = topic;
-            }
-            if (log != null
-                    && kind.followsLog()
-                    && topic.partitions().size() != log.partitions().size()) {
-                findings.add(new Finding(
-                        true,
-                        "topic %s has %d partitions but %s has %d; they must be equal, and partitions can never be added: move to a new prefix"
-                                .formatted(
-                                        topic.name(),
-                                        topic.partitions().size(),
-                                        log.name(),
-                                        log.partitions().size())));
-            }
-            findings.addAll(checkSettings(kind, topic));
-        }
-        return findings;
-    }
-
-    private List<Finding> checkSettings(TopicKind kind, TopicDescription topic) {
-        Config config = config(ConfigResource.Type.TOPIC, topic.name());
-        if (config == null) {
-            return List.of(new Finding(true, "topic " + topic.name() + " cannot be checked without DescribeConfigs"));
-        }
-        List<Finding> findings = new ArrayList<>();
-        for (Setting setting :
-                kind.settings(topic.partitions().get(0).replicas().size())) {
-            String actual = valueIn(config, setting.name());
-            if (actual != null && !setting.accepts().test(actual)) {
-                findings.add(new Finding(
-                        setting.fatal(),
-                        "topic %s has %s=%s; it must be %s"
-                                .formatted(topic.name(), setting.name(), actual, setting.need())));
-            }
-        }
-        return findings;
-    }
-
-    private List<Finding> checkBroker() {
-        for (Node broker : brokers()) {
-            Config config = config(ConfigResource.Type.BROKER, broker.idString());
-            String backoff = config == null ? null : valueIn(config, TopicPlan.BACKOFF_SETTING);
-            if (backoff != null && Long.parseLong(backoff) > TopicPlan.BACKOFF_MILLIS) {
-                return List.of(new Finding(
-                        false,
-                        "broker %d has %s=%s; %d makes the slowest revocations faster"
-                                .formatted(broker.id(), TopicPlan.BACKOFF_SETTING, backoff, TopicPlan.BACKOFF_MILLIS)));
-            }
-        }
-        return List.of();
-    }
-
     /** Brokers learn of a topic a moment after the controller has made it. Waits until each partition answers. */
     private void awaitLeaders(List<NewTopic> created) {
         Map<TopicPartition, OffsetSpec> partitions = new HashMap<>();
@@ -249,32 +184,5 @@ public final class TopicAdmin implements AutoCloseable {
             Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(20));
         }
         calls.await(action, admin.listOffsets(partitions, options).all());
-    }
-
-    private Collection<Node> brokers() {
-        return calls.await("list the brokers", admin.describeCluster().nodes());
-    }
-
-    /** Returns null if we may not read it. */
-    private @Nullable Config config(ConfigResource.Type type, String name) {
-        ConfigResource resource = new ConfigResource(type, name);
-        Map<ConfigResource, Config> found = calls.awaitUnless(
-                AuthorizationException.class,
-                "read the settings of " + name,
-                admin.describeConfigs(List.of(resource)).all());
-        return found == null ? null : found.get(resource);
-    }
-
-    private static @Nullable String valueIn(Config config, String name) {
-        ConfigEntry entry = config.get(name);
-        return entry == null ? null : entry.value();
-    }
-
-    private String missing(TopicKind kind, Topics names) {
-        return "topic %s does not exist at %s; run `sluice topics`%s"
-                .formatted(
-                        kind.nameIn(names),
-                        settings.bootstrapServers(),
-                        TopicKind.OF_EPOCH.contains(kind) ? ", or `sluice rebuild` if the log has records" : "");
     }
 }

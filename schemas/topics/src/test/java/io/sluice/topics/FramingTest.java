@@ -24,7 +24,8 @@ class FramingTest {
         assertThat(record.key()).asString(UTF_8).isEqualTo("~heartbeat/bridge");
         assertThat(record.value()).isNull();
         assertThat(record.headers().lastHeader("sluice-time").value()).containsExactly(0, 0, 0, 0, 0, 0, 1, 2);
-        assertThat(Heartbeat.read(record.key(), record.headers())).isEqualTo(heartbeat);
+        assertThat(Heartbeat.read(ControlKey.read(record.key()), record.headers()))
+                .isEqualTo(heartbeat);
     }
 
     @Test
@@ -49,10 +50,8 @@ class FramingTest {
 
     @Test
     void anActorsRecordIsNeverAHeartbeatOrAMark() {
-        Headers timed = new Heartbeat("bridge", 1, 1).toRecord("log", 0).headers();
-
-        assertThat(Heartbeat.read(ACTOR_KEY, timed)).isNull();
-        assertThat(Heartbeat.read(new byte[0], timed)).isNull();
+        assertThat(ControlKey.read(ACTOR_KEY)).isNull();
+        assertThat(ControlKey.read(new byte[0])).isNull();
         assertThat(EffectiveTopic.isMarkKey(ACTOR_KEY)).isFalse();
         assertThat(EffectiveTopic.isMarkKey("~mark".getBytes(UTF_8))).isTrue();
     }
@@ -61,11 +60,9 @@ class FramingTest {
     void aMalformedHeartbeatIsRefused() {
         ProducerRecord<byte[], byte[]> good = new Heartbeat("bridge", 1, 1).toRecord("log", 0);
 
-        assertThatThrownBy(() -> Heartbeat.read(good.key(), new RecordHeaders()))
+        assertThatThrownBy(() -> Heartbeat.read(ControlKey.read(good.key()), new RecordHeaders()))
                 .isInstanceOf(InvalidInputException.class);
-        assertThatThrownBy(() -> Heartbeat.read("~other".getBytes(UTF_8), good.headers()))
-                .isInstanceOf(InvalidInputException.class);
-        assertThatThrownBy(() -> Heartbeat.read("~heartbeat/".getBytes(UTF_8), good.headers()))
+        assertThatThrownBy(() -> Heartbeat.read(new ControlKey(Heartbeat.KIND, ""), good.headers()))
                 .isInstanceOf(InvalidInputException.class);
     }
 

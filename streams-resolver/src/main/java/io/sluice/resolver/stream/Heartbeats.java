@@ -107,10 +107,9 @@ public final class Heartbeats implements AutoCloseable {
             Consumer<RuntimeException> onFatal,
             Clock clock,
             MeterRegistry registry) {
-        Map<String, Object> config = kafka.clientConfig(
+        Map<String, Object> config = kafka.writerConfig(
                 Map.of(),
                 Map.of(
-                        ProducerConfig.ACKS_CONFIG, "all",
                         // A lost or doubled heartbeat is harmless, and the next one is a better retry.
                         ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, false,
                         ProducerConfig.RETRIES_CONFIG, 0,
@@ -118,7 +117,6 @@ public final class Heartbeats implements AutoCloseable {
                         ProducerConfig.MAX_BLOCK_MS_CONFIG, 1000,
                         ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 3000,
                         ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 3000));
-        config.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
         Producer<byte[], byte[]> producer =
                 new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
         String topic = kafka.topics().actorMutations();

@@ -80,7 +80,7 @@ public final class LogReaders implements AutoCloseable {
     }
 
     private Consumer<byte[], byte[]> open() {
-        Map<String, Object> config = kafka.clientConfig(
+        Map<String, Object> config = kafka.readerConfig(
                 Map.of(),
                 Map.of(
                         // The index lists only committed records, so an open transaction need not hold a read up.
@@ -88,17 +88,11 @@ public final class LogReaders implements AutoCloseable {
                         "read_uncommitted",
                         ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
                         "none",
-                        ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG,
-                        false,
-                        ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
-                        false,
                         ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG,
                         FETCH_BYTES,
                         // After a seek, the next fetch waits for the one that the consumer had sent ahead.
                         ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
                         0));
-        config.remove(ConsumerConfig.GROUP_ID_CONFIG);
-        StreamSettings.removeMembership(config);
         return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
 

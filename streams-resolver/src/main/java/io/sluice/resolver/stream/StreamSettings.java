@@ -27,13 +27,6 @@ public record StreamSettings(KafkaSettings kafka, Path stateDir, HostAndPort sel
         return new StreamsConfig(kafka.clientConfig(tuning(partitionCount), required()));
     }
 
-    /** These tune the stream's membership. One of them alone could contradict a plain consumer's other defaults. */
-    static void removeMembership(Map<String, Object> config) {
-        config.remove(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
-        config.remove(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG);
-        config.remove(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG);
-    }
-
     /** Client settings have no prefix where possible, because a prefixed one would beat the operator's. */
     private static Map<String, Object> tuning(int partitionCount) {
         Map<String, Object> config = new HashMap<>();

@@ -39,10 +39,6 @@ final class TopicReader implements AutoCloseable {
             // Skipping ahead would skip revocations.
             ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
             "none",
-            ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG,
-            false,
-            ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
-            false,
             // Its consumer does all its work within poll, so no update can come while the ID is being confirmed.
             ConsumerConfig.GROUP_PROTOCOL_CONFIG,
             "classic");
@@ -63,8 +59,7 @@ final class TopicReader implements AutoCloseable {
         this.sameTopic = sameTopic;
         this.settings = settings;
         this.nextOffsets = new ArrayList<>(nextOffsets);
-        Map<String, Object> config = settings.clientConfig(DEFAULTS, REQUIRED);
-        config.remove(ConsumerConfig.GROUP_ID_CONFIG);
+        Map<String, Object> config = settings.readerConfig(DEFAULTS, REQUIRED);
         consumer = new KafkaConsumer<>(config, metadata, new ByteArrayDeserializer());
         for (int partition = 0; partition < nextOffsets.size(); partition++) {
             partitions.add(new TopicPartition(settings.topics().effective(), partition));
