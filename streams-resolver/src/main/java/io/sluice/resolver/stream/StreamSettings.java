@@ -34,7 +34,7 @@ public record StreamSettings(KafkaSettings kafka, Path stateDir, HostAndPort sel
         config.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, Math.max(1, threads));
 
         // Output is invisible until it commits. Each poll ends in a commit, so the interval only caps a long one.
-        // The time that a commit takes counts against it, so commits that outlast it would each hold a record or two.
+        // It leaves room for a full poll, since the thread processes nothing while it commits.
         config.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 500);
         config.put(StreamsConfig.POLL_MS_CONFIG, 20);
         config.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
