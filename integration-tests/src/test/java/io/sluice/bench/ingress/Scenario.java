@@ -18,11 +18,12 @@ import java.util.List;
  * @param maxCalls more calls of {@code ResumeActor} than this fail the run
  */
 record Scenario(String id, Group group, boolean skewed, int bodyBytes, Duration warmUp, Pace pace, int maxCalls) {
-    private static final Duration WARM_UP = Duration.ofSeconds(17);
+    private static final Duration WARM_UP = Duration.ofSeconds(30);
     // With the cache off there is gRPC to compile too, at both ends, and requests come more slowly.
     private static final Duration LONG_WARM_UP = Duration.ofSeconds(48);
     private static final Duration FULL = Duration.ofSeconds(20);
     private static final Duration BRIEF = Duration.ofSeconds(3);
+    private static final int BATCH = 2000;
     private static final int UNLIMITED = Integer.MAX_VALUE;
 
     interface Pace {
@@ -38,12 +39,14 @@ record Scenario(String id, Group group, boolean skewed, int bodyBytes, Duration 
             case WITH_EDGE ->
                 List.of(
                         warmActors("ingress-edge", WARM_UP, FEW.size()),
-                        new Scenario("stress-ingress-post", FEW, false, 16 * 1024, BRIEF, lasting(BRIEF), 0),
+                        new Scenario(
+                                "stress-ingress-post", FEW, false, 16 * 1024, WARM_UP.dividedBy(2), lasting(BRIEF), 0),
                         waking("stress-ingress-many-cold", MANY),
-                        awake("stress-ingress-many-warm", MANY, false),
                         waking("stress-ingress-crowd-cold", CROWD),
+                        // Last, by when the code that opens tunnels is compiled.
                         awake("stress-ingress-crowd-warm", CROWD, false),
-                        awake("stress-ingress-crowd-skewed", CROWD, true));
+                        awake("stress-ingress-crowd-skewed", CROWD, true),
+                        awake("stress-ingress-many-warm", MANY, false));
         };
     }
 
@@ -95,7 +98,10 @@ record Scenario(String id, Group group, boolean skewed, int bodyBytes, Duration 
         return (load, window) -> {
             // These shares add up to the whole, whatever the remainder.
             int share = (group.size() + window) / Turns.ROUNDS;
-            load.runTimes(share);
+            // In batches, because the load's patience is for each call.
+            for (int left = share; left > 0; left -= BATCH) {
+                load.runTimes(Math.min(left, BATCH));
+            }
             return share;
         };
     }
