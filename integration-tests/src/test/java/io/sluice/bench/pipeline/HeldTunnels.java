@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** Opens tunnels that stay silent until they are revoked, each on a connection of its own. Safe for any thread. */
+@SuppressWarnings("FutureReturnValueIgnored") // Whatever fails, the wait for the origin's answer fails too.
 final class HeldTunnels implements AutoCloseable {
     private final Sockets sockets = new Sockets();
     private final CertificateAuthority authority;
@@ -50,7 +51,7 @@ final class HeldTunnels implements AutoCloseable {
     /** Returns at once. */
     HeldTunnel start(SslContext owner) {
         HeldTunnel held = new HeldTunnel();
-        var unused = tunnels.overHttp1(owner)
+        tunnels.overHttp1(owner)
                 .thenAccept(tunnel -> tunnel.pipeline().addLast(held).writeAndFlush(Unpooled.wrappedBuffer(request)))
                 .exceptionally(failure -> {
                     held.fail(failure);
