@@ -12,6 +12,7 @@ import io.sluice.proto.substrate.MintActorJwtRequest;
 import io.sluice.proto.substrate.MintActorJwtResponse;
 import io.sluice.proto.substrate.ObjectRef;
 import io.sluice.tls.MutualTls;
+import io.sluice.tls.grpc.UnaryMethod;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -19,7 +20,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** JWTs that ate-api mints for Actors, each reused until a third of its life is left. Safe for any thread. */
 final class ActorJwts implements AutoCloseable {
-    private static final MethodDescriptor<MintActorJwtRequest, MintActorJwtResponse> MINT = RemoteMethod.describe(
+    private static final MethodDescriptor<MintActorJwtRequest, MintActorJwtResponse> MINT = UnaryMethod.describe(
             AteApiProto.getDescriptor().findServiceByName("Control"),
             "MintActorJwt",
             MintActorJwtRequest.getDefaultInstance(),

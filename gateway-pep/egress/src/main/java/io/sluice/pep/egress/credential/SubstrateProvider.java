@@ -8,12 +8,13 @@ import io.sluice.proto.substrate.CredProviderProto;
 import io.sluice.proto.substrate.FetchSecretRequest;
 import io.sluice.proto.substrate.FetchSecretResponse;
 import io.sluice.tls.MutualTls;
+import io.sluice.tls.grpc.UnaryMethod;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /** A server with Substrate's CredentialProvider interface. */
 final class SubstrateProvider implements Provider {
-    private static final MethodDescriptor<FetchSecretRequest, FetchSecretResponse> FETCH_SECRET = RemoteMethod.describe(
+    private static final MethodDescriptor<FetchSecretRequest, FetchSecretResponse> FETCH_SECRET = UnaryMethod.describe(
             CredProviderProto.getDescriptor().findServiceByName("CredentialProvider"),
             "FetchSecret",
             FetchSecretRequest.getDefaultInstance(),
