@@ -29,7 +29,7 @@ public final class SocketTunnel extends Tunnel {
 
     @Override
     protected Future<?> sendEndOfOutput() {
-        return tls == null ? socket.shutdownOutput() : tls.sendCloseNotify();
+        return tls == null ? Transport.sendFin(socket) : tls.sendCloseNotify();
     }
 
     @Override

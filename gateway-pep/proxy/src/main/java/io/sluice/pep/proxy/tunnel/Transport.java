@@ -13,7 +13,11 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioDatagramChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.channel.unix.Socket;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.Future;
+import java.io.IOException;
+import java.nio.channels.NotYetConnectedException;
 import java.util.concurrent.TimeUnit;
 
 /** Event loops and the sockets that fit them: epoll where it is available, NIO elsewhere. */
@@ -42,6 +46,22 @@ public final class Transport {
 
     public static SocketChannel newSocket() {
         return EPOLL ? new EpollSocketChannel() : new NioSocketChannel();
+    }
+
+    /**
+     * Ends the output of a socket that has none left to send. Netty's own way fills in two stack traces each time, for
+     * the writes that it might have to fail.
+     */
+    static Future<?> sendFin(SocketChannel socket) {
+        if (!(socket instanceof EpollSocketChannel epoll && epoll.fd() instanceof Socket descriptor)) {
+            return socket.shutdownOutput();
+        }
+        try {
+            descriptor.shutdown(false, true);
+            return socket.newSucceededFuture();
+        } catch (IOException | NotYetConnectedException e) {
+            return socket.newFailedFuture(e);
+        }
     }
 
     public static DatagramChannel newDatagramSocket() {
