@@ -11,7 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Presents whichever credential is current. Each one gets an alias of its own, so that a handshake which straddles a
- * reload takes its key and chain from the same credential, and so that Netty may cache native keys by alias.
+ * reload takes its key and chain from the same credential.
+ *
+ * <p>Netty keeps the native form of a key and chain for as long as it is given the same objects. Do not add its caching
+ * factory on top: in 4.2.21 that leaks the key when two first handshakes race.
  */
 final class CredentialKeyManager extends X509ExtendedKeyManager {
     private final Supplier<Credential> source;

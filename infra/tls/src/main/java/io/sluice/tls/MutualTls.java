@@ -1,9 +1,11 @@
 package io.sluice.tls;
 
 import io.netty.handler.ssl.ClientAuth;
-import io.netty.handler.ssl.OpenSslCachingX509KeyManagerFactory;
+import io.netty.handler.ssl.OpenSsl;
+import io.netty.handler.ssl.OpenSslCertificateCompressionConfig;
+import io.netty.handler.ssl.OpenSslContextOption;
 import io.netty.handler.ssl.SslContextBuilder;
-import io.netty.handler.ssl.util.KeyManagerFactoryWrapper;
+import io.netty.handler.ssl.SslProvider;
 import io.sluice.tls.RootsTrustManager.Roots;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -11,7 +13,6 @@ import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.function.Supplier;
 import javax.net.ssl.KeyManager;
-import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509ExtendedKeyManager;
@@ -43,7 +44,7 @@ public final class MutualTls {
 
     /** A server that requires a client certificate, on BoringSSL where that loads. */
     public SslContextBuilder serverContext() {
-        return SslContextBuilder.forServer(keyManagerFactory())
+        return SslContextBuilder.forServer(keyManager)
                 .trustManager(trustManager)
                 .clientAuth(ClientAuth.REQUIRE)
                 .protocols(PROTOCOLS);
@@ -52,10 +53,37 @@ public final class MutualTls {
     /** A client that verifies the server's host name, on BoringSSL where that loads. */
     public SslContextBuilder clientContext() {
         return SslContextBuilder.forClient()
-                .keyManager(keyManagerFactory())
+                .keyManager(keyManager)
                 .trustManager(trustManager)
                 .endpointIdentificationAlgorithm("HTTPS")
                 .protocols(PROTOCOLS);
+    }
+
+    /**
+     * As {@link #serverContext}, but cheaper by the handshake, at the price of native memory that no collector frees.
+     * Release the context once nothing can ask it for a handler. Put each handler in a pipeline, or release its engine.
+     */
+    public SslContextBuilder busyServerContext() {
+        return forManyHandshakes(serverContext());
+    }
+
+    /** As {@link #clientContext}, on the terms of {@link #busyServerContext}. */
+    public SslContextBuilder busyClientContext() {
+        return forManyHandshakes(clientContext());
+    }
+
+    private SslContextBuilder forManyHandshakes(SslContextBuilder context) {
+        if (!OpenSsl.isAvailable()) {
+            return context;
+        }
+        // Otherwise every connection has a finalizer, and so survives a collection that it need not.
+        return context.sslProvider(SslProvider.OPENSSL_REFCNT)
+                // Netty would compress the same chain again for each peer, to save a few hundred bytes.
+                .option(
+                        OpenSslContextOption.CERTIFICATE_COMPRESSION_ALGORITHMS,
+                        OpenSslCertificateCompressionConfig.newBuilder().build())
+                // Tasks run on the event loop anyway, and each makes BoringSSL stop and start again.
+                .option(OpenSslContextOption.USE_TASKS, false);
     }
 
     /** For the JDK's own sockets and servers, which decide for themselves whether to ask for a client certificate. */
@@ -75,10 +103,5 @@ public final class MutualTls {
 
     public X509ExtendedTrustManager trustManager() {
         return trustManager;
-    }
-
-    private KeyManagerFactory keyManagerFactory() {
-        // Otherwise BoringSSL is handed the key and chain to parse anew in every handshake.
-        return new OpenSslCachingX509KeyManagerFactory(new KeyManagerFactoryWrapper(keyManager));
     }
 }

@@ -1,11 +1,6 @@
 package io.sluice.tls;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.base.Suppliers;
-import com.google.common.hash.HashCode;
-import com.google.common.hash.Hasher;
-import com.google.common.hash.Hashing;
 import io.netty.handler.ssl.ResumableX509ExtendedTrustManager;
 import java.io.IOException;
 import java.net.Socket;
@@ -33,8 +28,8 @@ public final class RootsTrustManager extends X509ExtendedTrustManager implements
         private static final int MAX_VERIFIED_CHAINS = 100_000;
 
         private final X509ExtendedTrustManager verifier;
-        private final Supplier<Cache<HashCode, Boolean>> verified = Suppliers.memoize(
-                () -> Caffeine.newBuilder().maximumSize(MAX_VERIFIED_CHAINS).build());
+        private final Supplier<ChainCache<Validity>> verified =
+                Suppliers.memoize(() -> new ChainCache<>(MAX_VERIFIED_CHAINS));
 
         Roots(List<X509Certificate> certificates) {
             try {
@@ -52,18 +47,14 @@ public final class RootsTrustManager extends X509ExtendedTrustManager implements
         }
 
         /** Signatures are most of a handshake's cost, so they are checked once for a chain, and its dates each time. */
-        void verifyClient(X509Certificate[] chain, String authType) throws CertificateException {
-            Hasher digest = Hashing.sha256().newHasher();
-            for (X509Certificate certificate : chain) {
-                certificate.checkValidity();
-                digest.putBytes(certificate.getEncoded());
-            }
-            HashCode key = digest.hash();
-            if (verified.get().getIfPresent(key) == null) {
+        void verifyClient(X509Certificate[] chain, String authType, long nowMillis) throws CertificateException {
+            List<X509Certificate> links = List.of(chain);
+            Validity validity = verified.get().get(links, () -> {
                 // Without the engine: given BoringSSL's, the JDK refuses Ed25519, which Substrate's roots sign with.
                 verifier.checkClientTrusted(chain, authType);
-                verified.get().put(key, true);
-            }
+                return Validity.of(links);
+            });
+            validity.require(nowMillis);
         }
 
         void verifyServer(X509Certificate[] chain, String authType, SSLEngine engine) throws CertificateException {
@@ -90,7 +81,7 @@ public final class RootsTrustManager extends X509ExtendedTrustManager implements
 
     @Override
     public void checkClientTrusted(X509Certificate[] chain, String authType) throws CertificateException {
-        roots.get().verifyClient(chain, authType);
+        roots.get().verifyClient(chain, authType, System.currentTimeMillis());
     }
 
     @Override

@@ -8,12 +8,17 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
+import io.netty.util.ReferenceCountUtil;
 import io.sluice.api.InvalidInputException;
+import io.sluice.tls.RootsTrustManager.Roots;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.KeyPairGenerator;
 import java.security.cert.Certificate;
+import java.security.cert.CertificateExpiredException;
+import java.security.cert.CertificateNotYetValidException;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -55,7 +60,7 @@ class MutualTlsTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"JDK", "OPENSSL"})
+    @EnumSource(names = {"JDK", "OPENSSL_REFCNT"})
     void swappedFilesApplyToNewConnections(SslProvider provider) throws Exception {
         Path bundle = dir.resolve("bundle.pem");
         Path roots = dir.resolve("roots.pem");
@@ -66,7 +71,7 @@ class MutualTlsTest {
         first.write(bundle);
         Pem.writeCertificates(roots, CA.credential().chain());
         SslContext server = MutualTls.load(bundle, roots)
-                .serverContext()
+                .busyServerContext()
                 .sslProvider(provider)
                 .build();
         assertThat(handshake(server, oldClient, "localhost")).contains(first.leaf());
@@ -78,6 +83,22 @@ class MutualTlsTest {
         assertThat(handshake(server, oldClient, "localhost"))
                 .as("a chain that the old roots verified")
                 .isEmpty();
+        ReferenceCountUtil.release(server);
+    }
+
+    @Test
+    void aChainThatWasVerifiedIsStillRefusedOutsideItsDates() throws Exception {
+        Roots roots = new Roots(CA.credential().chain());
+        X509Certificate[] chain = {service(CA).leaf()};
+        long from = chain[0].getNotBefore().toInstant().toEpochMilli();
+        long until = chain[0].getNotAfter().toInstant().toEpochMilli();
+
+        roots.verifyClient(chain, "EC", until);
+
+        assertThatThrownBy(() -> roots.verifyClient(chain, "EC", until + 1))
+                .isInstanceOf(CertificateExpiredException.class);
+        assertThatThrownBy(() -> roots.verifyClient(chain, "EC", from - 1))
+                .isInstanceOf(CertificateNotYetValidException.class);
     }
 
     @ParameterizedTest
@@ -174,6 +195,9 @@ class MutualTlsTest {
                 && clientSide.handshakeFuture().isSuccess();
         Optional<Certificate> shown =
                 accepted ? Optional.of(clientSide.engine().getSession().getPeerCertificates()[0]) : Optional.empty();
+        if (server.isOpen()) {
+            server.pipeline().remove(serverSide);
+        }
         server.releaseOutbound();
         client.releaseOutbound();
         return shown;

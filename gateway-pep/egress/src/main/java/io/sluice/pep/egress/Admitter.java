@@ -12,6 +12,8 @@ import io.sluice.pep.proxy.listener.Http1Connect;
 import io.sluice.pep.proxy.listener.Http2Connect;
 import io.sluice.pep.proxy.listener.TlsListener;
 import io.sluice.pep.proxy.tunnel.Tunnel;
+import io.sluice.tls.ChainCache;
+import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.List;
@@ -20,11 +22,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds out whose connection it is, and lets its CONNECTs apply for a lease while it may. Safe for any event loop. */
 final class Admitter implements TlsListener.Acceptor {
+    private static final int MAX_KNOWN_HOLDERS = 20_000;
+
     private final EgressConfig config;
     private final PolicySource policies;
     private final Facilities gateway;
     private final Quota tunnels;
     private final Quota multiplexed;
+    private final ChainCache<Holder> holders = new ChainCache<>(MAX_KNOWN_HOLDERS);
 
     private record Holder(ActorIdentity actor, Expiry expiry) {}
 
@@ -56,7 +61,7 @@ final class Admitter implements TlsListener.Acceptor {
 
     @Override
     public void onHandshakeFailure(Throwable cause) {
-        String reason = "no TLS handshake: " + Interception.describe(cause);
+        String reason = "no TLS handshake: " + HandshakeFailures.describe(cause);
         gateway.ledger().denied(Stage.CONNECT, Subject.UNKNOWN, Denial.CERTIFICATE, reason);
     }
 
@@ -132,9 +137,14 @@ final class Admitter implements TlsListener.Acceptor {
 
     private Holder identify(List<X509Certificate> chain) throws DeniedException {
         try {
-            return new Holder(config.actorCertificates().identity(chain.get(0)), Expiry.of(chain, config.clock()));
+            return holders.get(
+                    chain,
+                    () -> new Holder(
+                            config.actorCertificates().identity(chain.get(0)), Expiry.of(chain, config.clock())));
         } catch (InvalidInputException e) {
             throw new DeniedException(Denial.CERTIFICATE, e.field() + ": " + e.reason());
+        } catch (CertificateException e) {
+            throw new DeniedException(Denial.CERTIFICATE, "certificate: it has no encoding");
         }
     }
 

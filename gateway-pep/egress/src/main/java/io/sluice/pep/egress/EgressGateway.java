@@ -3,6 +3,7 @@ package io.sluice.pep.egress;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.EventLoopGroup;
 import io.netty.handler.ssl.SslContext;
+import io.netty.util.ReferenceCountUtil;
 import io.sluice.pep.client.PolicySource;
 import io.sluice.pep.proxy.listener.TlsListener;
 import io.sluice.pep.proxy.tunnel.Alpn;
@@ -36,12 +37,13 @@ public final class EgressGateway implements AutoCloseable {
      * @throws UncheckedIOException if the address cannot be bound, or the TLS settings cannot be used
      */
     public static EgressGateway start(EgressConfig config, PolicySource policies, MeterRegistry registry) {
-        SslContext context = Alpn.context(config.tls().serverContext(), Alpn.HTTP2_FIRST);
+        SslContext context = Alpn.context(config.tls().busyServerContext(), Alpn.HTTP2_FIRST);
         EgressTimeouts timeouts = config.timeouts();
         TlsListener.Limits limits = new TlsListener.Limits(
                 timeouts.handshake(), timeouts.idle(), config.limits().handshakes());
         OwnAddresses ownAddresses = OwnAddresses.watch();
         EventLoopGroup loops = Transport.newEventLoops("sluice-egress");
+        var unused = loops.terminationFuture().addListener(stopped -> ReferenceCountUtil.release(context));
         try {
             Admitter admitter = new Admitter(config, policies, config.newFacilities(ownAddresses, registry));
             return new EgressGateway(

@@ -1,12 +1,10 @@
 package io.sluice.pep.egress;
 
-import com.google.common.base.Throwables;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.EventLoop;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.Future;
-import io.sluice.api.InvalidInputException;
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.rule.Host;
 import io.sluice.pep.egress.intercept.Interceptor;
@@ -38,7 +36,7 @@ record Interception(Interceptor leaves, OriginTls origins, PendingNames minting)
                         : new DeniedException(
                                 Denial.INTERCEPTION_FAILED,
                                 (leaf.isSuccess() ? "no TLS handshake with the Actor: " : "no certificate: ")
-                                        + describe(cause)),
+                                        + HandshakeFailures.describe(cause)),
                 Tunnel::reset);
     }
 
@@ -50,13 +48,8 @@ record Interception(Interceptor leaves, OriginTls origins, PendingNames minting)
                 origin.eventLoop(),
                 origin.startTls(tls, limit),
                 cause -> new DeniedException(
-                        Denial.UNTRUSTED_ORIGIN, "no verified TLS to " + destination.host() + ": " + describe(cause)),
+                        Denial.UNTRUSTED_ORIGIN,
+                        "no verified TLS to " + destination.host() + ": " + HandshakeFailures.describe(cause)),
                 Tunnel::reset);
-    }
-
-    /** The message can hold names from a peer's certificate. */
-    static String describe(Throwable handshakeFailure) {
-        String message = Throwables.getRootCause(handshakeFailure).getMessage();
-        return message == null ? "the connection closed" : InvalidInputException.quote(message);
     }
 }

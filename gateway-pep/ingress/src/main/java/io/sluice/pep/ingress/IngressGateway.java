@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.channel.EventLoopGroup;
 import io.netty.handler.ssl.SslContext;
+import io.netty.util.ReferenceCountUtil;
 import io.sluice.pep.ingress.routing.Bindings;
 import io.sluice.pep.proxy.listener.TlsListener;
 import io.sluice.pep.proxy.tunnel.Alpn;
@@ -38,17 +39,21 @@ public final class IngressGateway implements AutoCloseable {
      * @throws UncheckedIOException if an address cannot be bound, or the TLS settings cannot be used
      */
     public static IngressGateway start(IngressConfig config, Bindings bindings, MeterRegistry registry) {
-        SslContext context = Alpn.context(config.front().serverContext(), Alpn.HTTP2_FIRST);
+        SslContext context = Alpn.context(config.front().busyServerContext(), Alpn.HTTP2_FIRST);
         IngressMetrics metrics = new IngressMetrics(registry);
         IngressTimeouts timeouts = config.timeouts();
-        Routes routes = new Routes(
-                bindings, new Workers(config, metrics), timeouts, new Semaphore(config.maxConnections()), metrics);
+        Workers workers = new Workers(config, metrics);
+        Routes routes = new Routes(bindings, workers, timeouts, new Semaphore(config.maxConnections()), metrics);
         Semaphore connections = new Semaphore(config.maxConnections());
         Gauge.builder("sluice.ingress.connections", () -> config.maxConnections() - connections.availablePermits())
                 .description("Callers' connections that are being served")
                 .register(registry);
         TlsListener.Limits limits = new TlsListener.Limits(timeouts.handshake(), timeouts.idle(), MAX_PENDING);
         EventLoopGroup loops = Transport.newEventLoops("sluice-ingress");
+        var unused = loops.terminationFuture().addListener(stopped -> {
+            ReferenceCountUtil.release(context);
+            workers.release();
+        });
         try {
             return new IngressGateway(
                     loops,

@@ -5,6 +5,7 @@ import io.netty.channel.EventLoop;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
+import io.netty.util.ReferenceCountUtil;
 import io.netty.util.concurrent.Future;
 import io.sluice.api.InvalidInputException;
 import io.sluice.pep.proxy.dial.Dialer;
@@ -34,7 +35,7 @@ final class WorkerDialer {
         this.handshakeLimit = timeouts.handshake();
         this.dialer = given != null ? given : new TcpDialer(timeouts.connect(), timeouts.idle());
         // A worker has no host name to check. Its SPIFFE ID is checked after the handshake.
-        SslContextBuilder tls = config.workers().clientContext().endpointIdentificationAlgorithm(null);
+        SslContextBuilder tls = config.workers().busyClientContext().endpointIdentificationAlgorithm(null);
         this.http1 = Alpn.context(tls, Alpn.HTTP1_ONLY);
         this.http2 = Alpn.context(tls, Alpn.HTTP2_FIRST);
         this.metrics = metrics;
@@ -48,6 +49,11 @@ final class WorkerDialer {
                 dialer.dial(loop, new InetSocketAddress(worker.address(), port)),
                 tcp -> secure(tcp, offerHttp2 ? http2 : http1, worker),
                 Tunnel::reset);
+    }
+
+    void release() {
+        ReferenceCountUtil.release(http1);
+        ReferenceCountUtil.release(http2);
     }
 
     private Future<Tunnel> secure(Tunnel tcp, SslContext context, Worker worker) {

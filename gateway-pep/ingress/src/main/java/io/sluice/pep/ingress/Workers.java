@@ -36,6 +36,11 @@ final class Workers {
         this.dialer = new WorkerDialer(config, metrics);
     }
 
+    /** Called once every event loop has stopped. */
+    void release() {
+        dialer.release();
+    }
+
     /** Whether the worker reads each request, and so may turn one away after it has been sent. */
     boolean areProxies() {
         return proxies;

@@ -7,12 +7,11 @@ import io.sluice.pep.proxy.tunnel.Alpn;
 import io.sluice.tls.CertificateAuthority;
 import io.sluice.tls.Credential;
 import io.sluice.tls.MutualTls;
+import io.sluice.tls.Validity;
 import java.security.KeyPair;
-import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
 import java.util.List;
 import javax.net.ssl.SSLException;
 
@@ -38,11 +37,7 @@ final class Mint {
 
     /** When the first certificate of the CA's chain expires. */
     static Instant expiry(CertificateAuthority ca) {
-        return ca.credential().chain().stream()
-                .map(X509Certificate::getNotAfter)
-                .min(Comparator.naturalOrder())
-                .orElseThrow()
-                .toInstant();
+        return Instant.ofEpochMilli(Validity.of(ca.credential().chain()).untilMillis());
     }
 
     Leaf leaf(CertificateAuthority ca, Host name, Instant now) throws SSLException {
@@ -61,7 +56,7 @@ final class Mint {
                 ca.issue(keys, spec -> spec.host(name.name()).serverOnly().validBetween(start.minus(BACKDATING), end));
         // With no roots: by default Netty would copy all the system's into each context.
         SslContext context = MutualTls.of(credential, List.of())
-                .serverContext()
+                .busyServerContext()
                 .clientAuth(ClientAuth.NONE)
                 .applicationProtocolConfig(Alpn.HTTP2_FIRST)
                 .sessionCacheSize(SESSIONS_PER_LEAF)

@@ -2,6 +2,7 @@ package io.sluice.pep.proxy.listener;
 
 import io.netty.util.concurrent.Future;
 import io.sluice.pep.proxy.tunnel.Tunnel;
+import io.sluice.tls.Validity;
 import java.security.cert.X509Certificate;
 import java.time.Clock;
 import java.util.List;
@@ -13,11 +14,7 @@ public record Expiry(long atMillis, Clock clock) {
 
     /** The first of the chain's certificates to expire decides. */
     public static Expiry of(List<X509Certificate> chain, Clock clock) {
-        long first = Long.MAX_VALUE;
-        for (X509Certificate certificate : chain) {
-            first = Math.min(first, certificate.getNotAfter().toInstant().toEpochMilli());
-        }
-        return new Expiry(first, clock);
+        return new Expiry(Validity.of(chain).untilMillis(), clock);
     }
 
     public boolean hasPassed() {
