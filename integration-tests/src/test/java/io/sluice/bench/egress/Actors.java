@@ -1,11 +1,9 @@
 package io.sluice.bench.egress;
 
-import io.netty.handler.ssl.OpenSslContextOption;
-import io.sluice.tls.SpiffeIds;
-
 import com.google.common.net.HostAndPort;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
 import io.netty.handler.ssl.ApplicationProtocolNames;
+import io.netty.handler.ssl.OpenSslContextOption;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
@@ -17,10 +15,10 @@ import io.sluice.tls.ActorCertificates;
 import io.sluice.tls.CertificateAuthority;
 import io.sluice.tls.Credential;
 import io.sluice.tls.MutualTls;
+import io.sluice.tls.SpiffeIds;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import javax.net.ssl.SSLException;
@@ -85,7 +83,7 @@ public final class Actors {
 
     public static SslContext context(Credential credential, String protocol) {
         try {
-            return trusting(MutualTls.of(credential, credential.chain()).clientContext())
+            return trusting(MutualTls.of(credential, credential.chain()).busyClientContext())
                     .applicationProtocolConfig(new ApplicationProtocolConfig(
                             ApplicationProtocolConfig.Protocol.ALPN,
                             ApplicationProtocolConfig.SelectorFailureBehavior.NO_ADVERTISE,

@@ -3,7 +3,7 @@ package io.sluice.bench.egress;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
-import java.util.concurrent.CompletableFuture;
+import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.http.DefaultFullHttpRequest;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpClientCodec;
@@ -12,12 +12,11 @@ import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.sluice.bench.load.Origin;
 import java.io.EOFException;
 import java.io.IOException;
-import io.netty.handler.codec.http.LastHttpContent;
-import io.netty.channel.SimpleChannelInboundHandler;
-
-import io.sluice.bench.load.Origin;
+import java.util.concurrent.CompletableFuture;
 
 /** Fetches {@link Origin#BULK} through a tunnel, one copy at a time, and counts its bytes. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write comes back as an exception in the pipeline.
@@ -32,7 +31,10 @@ final class Download extends SimpleChannelInboundHandler<HttpContent> {
     Download(Channel tunnel, String host) {
         this.tunnel = tunnel;
         this.host = host;
-        tunnel.pipeline().addLast(new HttpClientCodec(new HttpDecoderConfig().setMaxChunkSize(Origin.BULK_BYTES), false, false), this);
+        tunnel.pipeline()
+                .addLast(
+                        new HttpClientCodec(new HttpDecoderConfig().setMaxChunkSize(Origin.BULK_BYTES), false, false),
+                        this);
     }
 
     CompletableFuture<Void> start() {

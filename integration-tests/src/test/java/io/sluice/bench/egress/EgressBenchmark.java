@@ -1,16 +1,13 @@
 package io.sluice.bench.egress;
 
-import com.google.common.collect.HashBasedTable;
-import java.util.Locale;
-import io.sluice.api.rule.RuleKind;
-import javax.net.ssl.SSLException;
-import com.google.common.collect.Table;
-
 import static com.google.common.collect.Sets.toImmutableEnumSet;
 import static io.sluice.bench.egress.Policies.FEWEST_RULES;
 import static io.sluice.bench.egress.Policies.MOST_RULES;
 
+import com.google.common.collect.HashBasedTable;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Table;
+import io.sluice.api.rule.RuleKind;
 import io.sluice.bench.Benchmark;
 import io.sluice.bench.Report;
 import io.sluice.bench.load.Comparison;
@@ -23,7 +20,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
+import javax.net.ssl.SSLException;
 
 /** What each kind of rule costs the egress gateway over each outer protocol, and whether more rules cost more. */
 public final class EgressBenchmark implements Benchmark {

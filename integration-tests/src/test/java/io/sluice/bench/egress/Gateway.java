@@ -1,7 +1,6 @@
 package io.sluice.bench.egress;
 
 import com.google.common.net.HostAndPort;
-
 import io.sluice.bench.load.CpuMeter;
 import io.sluice.harness.Program;
 

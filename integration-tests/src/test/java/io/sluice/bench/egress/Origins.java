@@ -1,18 +1,18 @@
 package io.sluice.bench.egress;
 
-import io.netty.channel.ChannelHandlerContext;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import com.google.common.net.HostAndPort;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpRequestDecoder;
-import io.sluice.api.rule.RuleKind;
-import io.sluice.cli.dev.SampleOrigin;
-import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.ssl.SslContext;
-import io.netty.buffer.Unpooled;
-
-import static java.nio.charset.StandardCharsets.US_ASCII;
+import io.sluice.api.rule.RuleKind;
 import io.sluice.bench.load.Origin;
 import io.sluice.bench.load.Sockets;
+import io.sluice.cli.dev.SampleOrigin;
 
 /** Where tunnels lead: an origin in cleartext, one on TLS, and a front for both that answers a CONNECT itself. */
 final class Origins {

@@ -1,16 +1,16 @@
 package io.sluice.bench.egress;
 
-import io.sluice.tls.CertificateAuthority;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.netty.channel.Channel;
 import io.netty.handler.codec.DecoderException;
-import java.io.IOException;
-import javax.net.ssl.SSLException;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import io.sluice.tls.CertificateAuthority;
+import java.io.IOException;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSession;
 
 /** Checks that a gateway does the work that it is timed for. */

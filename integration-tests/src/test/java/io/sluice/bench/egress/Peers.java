@@ -1,20 +1,19 @@
 package io.sluice.bench.egress;
 
-import io.sluice.cli.dev.DevFolder;
-import java.time.Duration;
-import java.nio.file.Files;
 import com.google.common.net.HostAndPort;
-import java.io.IOException;
-import io.sluice.cli.role.Lifetime;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
 import io.sluice.api.rule.RuleKind;
-import java.net.Socket;
-
+import io.sluice.cli.dev.DevFolder;
+import io.sluice.cli.role.Lifetime;
 import io.sluice.harness.Envoy;
 import io.sluice.harness.FreePorts;
 import io.sluice.harness.Program;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 
 /** Starts HAProxy and Envoy as tunnel gateways, with the stack's roots and origins, and a thread for each core. */
 final class Peers {
@@ -42,8 +41,8 @@ final class Peers {
                 .issueService(Envoy.ROUTER_ID, List.of("localhost", "127.0.0.1"), Duration.ofDays(1))
                 .write(credential);
         HostAndPort address = FreePorts.next();
-        ProcessBuilder command =
-                new ProcessBuilder(HAPROXY.toString(), "-db", "-f", CONFIGS.resolve("haproxy.cfg").toString());
+        ProcessBuilder command = new ProcessBuilder(
+                HAPROXY.toString(), "-db", "-f", CONFIGS.resolve("haproxy.cfg").toString());
         command.environment()
                 .putAll(Map.of(
                         "LISTEN", address.toString(),
@@ -59,8 +58,11 @@ final class Peers {
     Program startAuthorizer(Actors allowed) throws IOException {
         Path ids = Files.write(dir.resolve("actors.txt"), allowed.spiffeIds());
         List<String> arguments = List.of(
-                authorizerAddress.toString(), ids.toString(), stack.origins().target(RuleKind.HTTP).toString());
-        return start(Program.java("-XX:+UseSerialGC", Authorizer.class, arguments), authorizerAddress, "authorizer.log");
+                authorizerAddress.toString(),
+                ids.toString(),
+                stack.origins().target(RuleKind.HTTP).toString());
+        return start(
+                Program.java("-XX:+UseSerialGC", Authorizer.class, arguments), authorizerAddress, "authorizer.log");
     }
 
     Envoys startEnvoy() throws IOException {

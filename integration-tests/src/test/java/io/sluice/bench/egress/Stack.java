@@ -1,33 +1,21 @@
 package io.sluice.bench.egress;
 
-import static io.sluice.bench.egress.Policies.FEWEST_RULES;
-import static io.sluice.bench.egress.Policies.MOST_RULES;
-
-import com.google.common.collect.HashBasedTable;
-import com.google.common.collect.Table;
-import com.google.common.net.HostAndPort;
+import com.google.common.collect.ObjectArrays;
 import io.netty.handler.ssl.ClientAuth;
-import io.netty.handler.ssl.SslContext;
 import io.sluice.api.rule.RuleKind;
-import io.sluice.bench.load.CpuMeter;
-import io.sluice.bench.load.Origin;
 import io.sluice.bench.load.Sockets;
 import io.sluice.cli.dev.DevFolder;
 import io.sluice.cli.dev.SampleOrigin;
 import io.sluice.cli.role.Lifetime;
-import io.sluice.events.Mutation;
 import io.sluice.harness.Deployment;
 import io.sluice.harness.Deployment.Role;
 import io.sluice.harness.KafkaProcess;
 import io.sluice.tls.CertificateAuthority;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
-import com.google.common.collect.ObjectArrays;
 
 /** The policy path, the origins and the load's sockets, for gateways as shipped and the Actors who use them. */
 final class Stack {
@@ -51,7 +39,11 @@ final class Stack {
         sockets = lifetime.own(new Sockets());
         origins = new Origins(
                 sockets,
-                sluice.pki().originTls().serverContext().clientAuth(ClientAuth.NONE).build());
+                sluice.pki()
+                        .originTls()
+                        .serverContext()
+                        .clientAuth(ClientAuth.NONE)
+                        .build());
         Stream.of(resolver, edge).forEach(Role::awaitReady);
     }
 
@@ -77,6 +69,13 @@ final class Stack {
 
     Traffic open(Scenario scenario, Gateway gateway, Actors actors) throws SSLException {
         return new Traffic(scenario, tunnels(gateway, scenario.kind()), actors);
+    }
+
+    /** A JVM compiles a method after some thousands of calls, however long those take. */
+    void warmUp(Scenario scenario, Gateway gateway, Actors actors, int operations) throws Exception {
+        try (Traffic traffic = open(scenario, gateway, actors)) {
+            traffic.load().runTimes(operations);
+        }
     }
 
     CertificateAuthority authority() {

@@ -1,13 +1,12 @@
 package io.sluice.bench.egress;
 
-import java.util.Collections;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Locale;
 import com.google.common.math.Quantiles;
-
 import io.sluice.bench.Report;
 import io.sluice.bench.Report.Peer;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
 
 /** Each gateway's figures for one row, Sluice's first. */
 record Standings(List<Gateway> gateways, List<List<Double>> rounds) {

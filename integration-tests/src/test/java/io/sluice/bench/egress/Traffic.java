@@ -8,12 +8,11 @@ import io.sluice.bench.load.Caller;
 import io.sluice.bench.load.Load;
 import io.sluice.bench.load.Load.Lane;
 import io.sluice.bench.load.Origin;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import javax.net.ssl.SNIHostName;
@@ -79,7 +78,8 @@ final class Traffic implements AutoCloseable {
                 yield () -> caller.get(Origin.KEEP);
             }
             case DOWNLOAD -> {
-                Download download = new Download(secure(keep(open.get())), tunnels.origin().toString());
+                Download download =
+                        new Download(secure(keep(open.get())), tunnels.origin().toString());
                 await(download.start());
                 yield download::start;
             }

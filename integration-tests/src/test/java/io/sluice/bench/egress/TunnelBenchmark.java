@@ -1,16 +1,9 @@
 package io.sluice.bench.egress;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import java.time.Duration;
-import io.sluice.cli.role.Lifetime;
-import java.util.List;
-import com.google.common.collect.Lists;
-import java.nio.file.Path;
-import io.sluice.api.rule.RuleKind;
-import java.util.Set;
-
 import static io.sluice.bench.egress.Policies.FEWEST_RULES;
+
+import com.google.common.collect.Lists;
+import io.sluice.api.rule.RuleKind;
 import io.sluice.bench.Benchmark;
 import io.sluice.bench.Report;
 import io.sluice.bench.Report.Peer;
@@ -21,28 +14,37 @@ import io.sluice.bench.load.Cost;
 import io.sluice.bench.load.CpuMeter;
 import io.sluice.bench.load.Origin;
 import io.sluice.bench.load.Turns;
+import io.sluice.cli.role.Lifetime;
 import io.sluice.harness.Program;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.function.ToDoubleFunction;
 
 /** The egress gateway's CPU beside HAProxy's and Envoy's, for new tunnels and for bytes relayed. */
 public final class TunnelBenchmark implements Benchmark {
-    static final int ACTORS = 2000;
+    static final int WARM_UP_TUNNELS = 20_000;
     static final Scenario NEW_CONNECTIONS = new Scenario(RuleKind.HTTP, Outer.H1, Operation.TUNNEL);
-    static final Duration WARM_UP = Duration.ofSeconds(20);
 
+    private static final int ACTORS = 2000;
     private static final Scenario NEW_STREAMS = new Scenario(RuleKind.HTTP, Outer.H2, Operation.TUNNEL);
     private static final Scenario RELAYED = new Scenario(RuleKind.TLS_PASSTHROUGH, Outer.H1, Operation.DOWNLOAD);
     private static final Scenario PARSED = new Scenario(RuleKind.HTTP, Outer.H1, Operation.DOWNLOAD);
     private static final String H1 = "tunnel-h1";
     private static final String H2 = "tunnel-h2";
     private static final String RELAY = "relay";
+    private static final String RELAY_HTTP = "relay-http";
     private static final String MICROS = "CPU µs";
     private static final String THROUGHPUT = "MB per CPU s";
+    private static final int WARM_UP_DOWNLOADS = 500;
     private static final Duration SLICE = Duration.ofMillis(400);
 
     @Override
     public List<String> rows() {
-        return List.of(H1, H2, RELAY);
+        return List.of(H1, H2, RELAY, RELAY_HTTP);
     }
 
     @Override
@@ -60,7 +62,7 @@ public final class TunnelBenchmark implements Benchmark {
             }
 
             if (chosen.contains(H1)) {
-                warmUp(stack.open(NEW_CONNECTIONS, sluice, actors), WARM_UP);
+                stack.warmUp(NEW_CONNECTIONS, sluice, actors, WARM_UP_TUNNELS);
                 race(stack, NEW_CONNECTIONS, actors, gateways, Cost::cpuMicrosEach)
                         .reportAtMost(0.9, H1, MICROS, report);
             }
@@ -69,12 +71,14 @@ public final class TunnelBenchmark implements Benchmark {
             }
             if (chosen.contains(RELAY)) {
                 Actors opaque = stack.run("opaque", Traffic.LANES, RuleKind.TLS_PASSTHROUGH, FEWEST_RULES);
-                warmUp(stack.open(RELAYED, sluice, opaque), WARM_UP.dividedBy(4));
+                stack.warmUp(RELAYED, sluice, opaque, WARM_UP_DOWNLOADS);
                 race(stack, RELAYED, opaque, gateways, TunnelBenchmark::throughput)
                         .reportAtLeast(1, RELAY, THROUGHPUT, report);
-                warmUp(stack.open(PARSED, sluice, actors), WARM_UP.dividedBy(4));
+            }
+            if (chosen.contains(RELAY_HTTP)) {
+                stack.warmUp(PARSED, sluice, actors, WARM_UP_DOWNLOADS);
                 race(stack, PARSED, actors, gateways, TunnelBenchmark::throughput)
-                        .reportEach(RELAY + "-http", THROUGHPUT, report);
+                        .reportEach(RELAY_HTTP, THROUGHPUT, report);
             }
         }
     }
@@ -85,8 +89,8 @@ public final class TunnelBenchmark implements Benchmark {
             throws Exception {
         Parity.checkAuthorization(stack.tunnels(sluice, RuleKind.HTTP), stack.authority());
         Parity.checkAuthorization(stack.tunnels(envoy, RuleKind.HTTP), stack.authority());
-        warmUp(stack.open(NEW_STREAMS, sluice, actors), WARM_UP.dividedBy(2));
-        warmUp(stack.open(NEW_STREAMS, envoy, actors), WARM_UP.dividedBy(2));
+        stack.warmUp(NEW_STREAMS, sluice, actors, WARM_UP_TUNNELS);
+        stack.warmUp(NEW_STREAMS, envoy, actors, WARM_UP_TUNNELS);
         CpuMeter both = new CpuMeter(envoy.program().handle(), authorizer.handle());
         try (Traffic ours = stack.open(NEW_STREAMS, sluice, actors);
                 Traffic theirs = stack.open(NEW_STREAMS, envoy, actors)) {
@@ -95,12 +99,6 @@ public final class TunnelBenchmark implements Benchmark {
                     Cost::cpuMicrosEach);
             report.addAtMost(0.5, H2, MICROS, micros.get(0), new Peer("Envoy and its authorizer", micros.get(1)));
             report.add(H2 + "-envoy-alone", MICROS, micros.get(0), new Peer(envoy.name(), micros.get(2)));
-        }
-    }
-
-    static void warmUp(Traffic traffic, Duration time) throws Exception {
-        try (traffic) {
-            traffic.load().runFor(time);
         }
     }
 
@@ -116,7 +114,8 @@ public final class TunnelBenchmark implements Benchmark {
         }
     }
 
-    private static List<List<Double>> figures(List<Callable<Cost>> turns, ToDoubleFunction<Cost> figure) throws Exception {
+    private static List<List<Double>> figures(List<Callable<Cost>> turns, ToDoubleFunction<Cost> figure)
+            throws Exception {
         for (Callable<Cost> warmUp : turns) {
             warmUp.call();
         }

@@ -1,21 +1,19 @@
 package io.sluice.bench.egress;
 
-import java.util.ArrayList;
-import io.sluice.cli.role.Lifetime;
-import java.util.List;
-import java.nio.file.Path;
-import io.sluice.api.rule.RuleKind;
-import java.util.Set;
-
 import static io.sluice.bench.egress.Policies.FEWEST_RULES;
 import static io.sluice.bench.egress.Policies.MOST_RULES;
-import static io.sluice.bench.egress.TunnelBenchmark.ACTORS;
 import static io.sluice.bench.egress.TunnelBenchmark.NEW_CONNECTIONS;
-import static io.sluice.bench.egress.TunnelBenchmark.WARM_UP;
-import static io.sluice.bench.egress.TunnelBenchmark.warmUp;
+import static io.sluice.bench.egress.TunnelBenchmark.WARM_UP_TUNNELS;
+
+import io.sluice.api.rule.RuleKind;
 import io.sluice.bench.Benchmark;
 import io.sluice.bench.Report;
 import io.sluice.bench.load.Turns;
+import io.sluice.cli.role.Lifetime;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 
 /** New HTTP/1.1 tunnels whose Actors the gateway has never seen, or has had to forget. */
 public final class TunnelStressBenchmark implements Benchmark {
@@ -23,7 +21,8 @@ public final class TunnelStressBenchmark implements Benchmark {
     private static final String EVICTED = "stress-tunnel-evicted";
     private static final String EVICTED_LARGE = "stress-tunnel-evicted-large";
     private static final String WARM = "stress-tunnel-warm";
-    private static final int CACHED_POLICIES = ACTORS / 10;
+    private static final int ACTORS = 500;
+    private static final int CACHED_POLICIES = 100;
 
     @Override
     public List<String> rows() {
@@ -40,8 +39,8 @@ public final class TunnelStressBenchmark implements Benchmark {
             Actors small = stack.run("small", ACTORS, RuleKind.HTTP, FEWEST_RULES);
             Actors large = stack.run("large", ACTORS, RuleKind.HTTP, MOST_RULES);
             Actors unseen = stack.run("unseen", (Turns.ROUNDS + 1) * ACTORS, RuleKind.HTTP, FEWEST_RULES);
-            warmUp(stack.open(NEW_CONNECTIONS, gateway, small), WARM_UP.dividedBy(2));
-            warmUp(stack.open(NEW_CONNECTIONS, gateway, large), WARM_UP.dividedBy(2));
+            stack.warmUp(NEW_CONNECTIONS, gateway, small, WARM_UP_TUNNELS / 2);
+            stack.warmUp(NEW_CONNECTIONS, gateway, large, 2 * ACTORS);
 
             pass(WARM, gateway, stack.open(NEW_CONNECTIONS, gateway, few), report);
             pass(EVICTED, gateway, stack.open(NEW_CONNECTIONS, gateway, small), report);
@@ -55,7 +54,9 @@ public final class TunnelStressBenchmark implements Benchmark {
         try (traffic) {
             List<Double> rounds = new ArrayList<>();
             for (int round = 0; round <= Turns.ROUNDS; round++) {
-                rounds.add(gateway.cpu().measure(() -> traffic.load().runTimes(ACTORS)).cpuMicrosEach());
+                rounds.add(gateway.cpu()
+                        .measure(() -> traffic.load().runTimes(ACTORS))
+                        .cpuMicrosEach());
             }
             report.add(id, "CPU µs", rounds.subList(1, rounds.size()));
         }

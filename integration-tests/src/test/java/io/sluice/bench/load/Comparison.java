@@ -1,7 +1,6 @@
 package io.sluice.bench.load;
 
 import com.google.common.collect.Streams;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 

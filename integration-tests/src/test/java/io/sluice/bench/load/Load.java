@@ -12,6 +12,7 @@ import java.util.function.BooleanSupplier;
 /** A closed loop: each lane starts its next operation when its last one ends. The first error fails the run. */
 public final class Load {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration PATIENCE_EACH = Duration.ofMillis(20);
 
     /** One caller, which has one operation in flight at a time. */
     public interface Lane {
@@ -34,7 +35,7 @@ public final class Load {
     /** Returns {@code operations}, once they have all ended. */
     public long runTimes(long operations) throws InterruptedException, ExecutionException, TimeoutException {
         AtomicLong left = new AtomicLong(operations);
-        return run(() -> left.getAndDecrement() > 0, PATIENCE);
+        return run(() -> left.getAndDecrement() > 0, PATIENCE.plus(PATIENCE_EACH.multipliedBy(operations)));
     }
 
     private long run(BooleanSupplier more, Duration limit)

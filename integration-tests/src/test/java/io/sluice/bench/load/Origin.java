@@ -1,11 +1,10 @@
 package io.sluice.bench.load;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.Channel;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
@@ -60,8 +59,7 @@ public final class Origin extends SimpleChannelInboundHandler<HttpObject> {
         if (message instanceof HttpRequest request) {
             boolean keep = !request.uri().equals(CLOSE);
             ByteBuf body = request.uri().equals(BULK) ? BULK_BODY.duplicate() : Unpooled.wrappedBuffer(BODY);
-            FullHttpResponse response = new DefaultFullHttpResponse(
-                    HttpVersion.HTTP_1_1, HttpResponseStatus.OK, body);
+            FullHttpResponse response = new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK, body);
             HttpUtil.setContentLength(response, body.readableBytes());
             HttpUtil.setKeepAlive(response, keep);
             context.writeAndFlush(response)

@@ -1,11 +1,11 @@
 package io.sluice.bench.load;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import java.util.List;
-import java.util.stream.Stream;
-
 import static java.util.Collections.nCopies;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 
 /** Measures alternatives by turns, so that a drift, such as a compiler's progress, falls on all alike. */
 public final class Turns {
