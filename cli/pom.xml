@@ -105,7 +105,6 @@
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
               <excludeGroupIds>org.bouncycastle</excludeGroupIds>
-              <silent>true</silent>
             </configuration>
           </execution>
           <execution>

@@ -43,7 +43,7 @@
     <dependency>
       <groupId>org.tukaani</groupId>
       <artifactId>xz</artifactId>
-      <version>1.11</version>
+      <version>1.13</version>
     </dependency>
   </dependencies>
 
