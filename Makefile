@@ -1,4 +1,4 @@
-# Needs JDK 17 or later, Maven 3.8 or later, and make 3.81 or later.
+# Needs JDK 25 or later, Maven 3.10 or later, and make 3.81 or later.
 MVN = mvn -B
 # The Kafka that tests run on: embedded or testcontainers.
 KAFKA = embedded

@@ -1,6 +1,6 @@
 # From the repository's root:
 #   make dist && docker build -f infra/deploy/Dockerfile -t sluice target
-ARG JRE=eclipse-temurin:17-jre
+ARG JRE=eclipse-temurin:25-jre
 
 FROM ${JRE} AS unpacked
 ADD sluice-*.tar.gz /unpacked/

@@ -50,7 +50,7 @@ fi
 # Cargo looks for the compiler and its subcommands on the PATH.
 PATH=$PATH:$tools/cargo/bin
 provide cargo rust rust-all 'cargo clippy --version && cargo fmt --version &&
-  [ "$(cargo --version | cut -d. -f2)" -ge 85 ]'
+  [ "$(cargo --version | cut -d. -f2)" -ge 100 ]'
 (
   cd "$home/infra/deploy/envoy/binding-cache"
   export CARGO_TARGET_DIR=$tools/binding-cache

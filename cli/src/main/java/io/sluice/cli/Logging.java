@@ -35,7 +35,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
 
     /** For a command. Logging would start by itself, but must not do so on two threads at once. */
     static void forCommand() {
-        var unused = LoggerFactory.getILoggerFactory();
+        var _ = LoggerFactory.getILoggerFactory();
     }
 
     /** For a production role: Sluice's notices, and its libraries' warnings. */

@@ -95,7 +95,7 @@ public final class Main {
     public static void main(String[] args) {
         ClassArchive.check();
         List<Class<?>> subcommands = subcommandsFor(args);
-        boolean connects = subcommands.size() == 1 && connects(subcommands.get(0));
+        boolean connects = subcommands.size() == 1 && connects(subcommands.getFirst());
         if (connects) {
             WarmUp.tls();
         }

@@ -20,7 +20,7 @@ class PkiCommandTest {
     @Test
     void aSecondRunIssuesFromTheSameCa() throws Exception {
         assertThat(pki("edge-0")).isZero();
-        X509Certificate root = Pem.readCertificates(dir.resolve("pki/ca.pem")).get(0);
+        X509Certificate root = Pem.readCertificates(dir.resolve("pki/ca.pem")).getFirst();
         assertThat(pki("egress")).isZero();
 
         X509Certificate leaf =

@@ -64,7 +64,7 @@ final class Chart {
     }
 
     private static double x(double times) {
-        return TIE + PIXELS_PER_DOUBLING * Math.log(Math.max(LEAST, Math.min(MOST, times))) / Math.log(2);
+        return TIE + PIXELS_PER_DOUBLING * Math.log(Math.clamp(times, LEAST, MOST)) / Math.log(2);
     }
 
     private static String escape(String text) {

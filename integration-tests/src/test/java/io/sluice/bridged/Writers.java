@@ -72,7 +72,7 @@ final class Writers implements AutoCloseable {
 
     /** The UID of the Actor that these rules were written for. */
     static Uid ownerOf(List<EgressRule> rules) {
-        return new Uid(rules.get(0).getHttp().getHostnames(0).split("\\.", 2)[0]);
+        return new Uid(rules.getFirst().getHttp().getHostnames(0).split("\\.", 2)[0]);
     }
 
     @Override

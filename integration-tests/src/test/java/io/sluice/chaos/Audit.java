@@ -70,7 +70,7 @@ record Audit(History history, Cluster cluster, int originPort, List<String> acto
             }
             readEach(edge, actor -> {
                 CompletableFuture<PolicyUpdate> first = new CompletableFuture<>();
-                try (AutoCloseable unused = reader.watch(actor, first::complete)) {
+                try (var _ = reader.watch(actor, first::complete)) {
                     return Bits.fromRules(
                             first.get(PATIENCE_SECONDS, TimeUnit.SECONDS).rules());
                 }

@@ -44,7 +44,7 @@ final class NoStepBackwards implements Checker {
         List<String> violations = new ArrayList<>();
         // The lowest version that the gateway can have reached. At zero the Actor does not exist yet.
         int floor = 0;
-        Verdict previous = verdicts.get(0);
+        Verdict previous = verdicts.getFirst();
         for (Verdict verdict : verdicts) {
             if (restartedBetween(previous, verdict, injections)) {
                 floor = 0;

@@ -132,10 +132,11 @@ final class Summary {
     private double excusableShare() {
         Stalls stalls = new Stalls(history);
         List<Calm> calms = history.all(Calm.class);
-        long end = calms.get(calms.size() - 1).time();
+        long end = calms.getLast().time();
         return history.shape().nodes(Tier.GATEWAY).stream()
-                .flatMapToInt(gateway -> LongStream.iterate(calms.get(0).time(), time -> time < end, time -> time + 100)
-                        .mapToInt(time -> stalls.explainStaleness(gateway, time) ? 1 : 0))
+                .flatMapToInt(
+                        gateway -> LongStream.iterate(calms.getFirst().time(), time -> time < end, time -> time + 100)
+                                .mapToInt(time -> stalls.explainStaleness(gateway, time) ? 1 : 0))
                 .average()
                 .orElse(0);
     }

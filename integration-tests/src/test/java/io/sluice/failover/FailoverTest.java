@@ -142,14 +142,14 @@ class FailoverTest {
         site.feed.grant(AGENT, "g1");
         site.feed.grant(OTHER, "g1");
         List<Site.Replica> edges = List.of(site.edge(), site.edge());
-        Link first = site.own(new Link(edges.get(0).address()));
+        Link first = site.own(new Link(edges.getFirst().address()));
         Link second = site.own(new Link(edges.get(1).address()));
         Gateway gateway = site.gateway(
                 config -> config.withMaxStaleness(Duration.ofSeconds(10)), first.address(), second.address());
         Gateway.Tunnel revoked = gateway.open(AGENT);
         Gateway.Tunnel kept = gateway.open(OTHER);
 
-        (edges.get(0).gauge("subscriptions") > 0 ? first : second).blackHole();
+        (edges.getFirst().gauge("subscriptions") > 0 ? first : second).blackHole();
         site.feed.revoke(AGENT);
 
         assertThat(revoked.awaitCut()).isEqualTo(Revocation.REMOVED);
@@ -199,13 +199,14 @@ class FailoverTest {
     void gatewaysWithSeveralAddressesRideOutADrainAndSpreadAgain() {
         List<Site.Replica> edges = List.of(site.edge(), site.edge());
 
-        restartUnderLoad(edges, edges.get(0).address(), edges.get(1).address());
+        restartUnderLoad(edges, edges.getFirst().address(), edges.get(1).address());
     }
 
     @Test
     void gatewaysWithOneNameForALoadBalancerRideOutADrainAndSpreadAgain() throws Exception {
         List<Site.Replica> edges = List.of(site.edge(), site.edge());
-        Link balancer = site.own(new Link(edges.get(0).address(), edges.get(1).address()));
+        Link balancer =
+                site.own(new Link(edges.getFirst().address(), edges.get(1).address()));
 
         restartUnderLoad(
                 edges, HostAndPort.fromParts("localhost", balancer.address().getPort()));
@@ -281,7 +282,7 @@ class FailoverTest {
             site.feed.grant(actor, "g1");
             gateways.forEach(gateway -> assertThat(gateway.verdict(actor)).isEqualTo("g1"));
         };
-        Site.Replica leaving = edges.get(0);
+        Site.Replica leaving = edges.getFirst();
         until(() -> leaving.gauge("subscriptions") > 0);
 
         CompletableFuture<Void> closed = CompletableFuture.runAsync(leaving.edge()::close);

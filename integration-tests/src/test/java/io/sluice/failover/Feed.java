@@ -44,7 +44,7 @@ final class Feed implements AutoCloseable {
                 kafka.clientConfig(Map.of("linger.ms", 1, "batch.size", 1 << 18), Map.of()),
                 new ByteArraySerializer(),
                 new ByteArraySerializer());
-        var unused = timer.scheduleWithFixedDelay(this::mark, 0, 200, TimeUnit.MILLISECONDS);
+        var _ = timer.scheduleWithFixedDelay(this::mark, 0, 200, TimeUnit.MILLISECONDS);
     }
 
     static ByteString policy(List<String> hostnames) {
@@ -103,7 +103,7 @@ final class Feed implements AutoCloseable {
 
     private synchronized void write(byte[] key, byte[] value) {
         position++;
-        var unused = producer.send(
+        var _ = producer.send(
                 new ProducerRecord<>(topic, 0, key, value, List.of(EffectiveTopic.positionHeader(position))));
     }
 }

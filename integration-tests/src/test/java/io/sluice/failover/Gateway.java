@@ -35,7 +35,7 @@ final class Gateway implements AutoCloseable {
 
     /** Opens a tunnel, which must be allowed. */
     Tunnel open(ActorIdentity actor) {
-        return openAll(List.of(actor)).get(0);
+        return openAll(List.of(actor)).getFirst();
     }
 
     List<Tunnel> openAll(List<ActorIdentity> actors) {

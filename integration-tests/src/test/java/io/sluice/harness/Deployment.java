@@ -193,7 +193,7 @@ public final class Deployment implements AutoCloseable {
     }
 
     private Program launch(List<String> arguments) {
-        Path log = dir.resolve(arguments.get(0) + "-" + roles++ + ".log");
+        Path log = dir.resolve(arguments.getFirst() + "-" + roles++ + ".log");
         return lifetime.own(new Program(Program.sluice(javaOptions, arguments), log));
     }
 }

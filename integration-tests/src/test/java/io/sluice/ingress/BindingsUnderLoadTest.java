@@ -117,7 +117,7 @@ class BindingsUnderLoadTest {
     @Test
     void anUpdateFromTheEdgeMovesTrafficWithNoCallAndARemovalMakesTheNextRequestWakeTheActor() {
         List<ActorName> actors = substrate.create(1);
-        ActorName actor = actors.get(0);
+        ActorName actor = actors.getFirst();
         try (Ingress ingress = new Ingress(substrate, WorkerPort.CONNECT, this::withEdge)) {
             ingress.getEach(actors);
 

@@ -180,8 +180,9 @@ class ChromiumTest {
     }
 
     private void run(String actor, String author, String rule) throws IOException {
-        String entry = "{actor: %s, uid: %s, state: running, worker: 10.8.0.17, policies: {default: {rules: [%s]}}}";
-        Path file = Files.writeString(dir.resolve("entry.yaml"), "--- " + entry.formatted(actor, UID, rule));
+        String entry = "{actor: %s, uid: %s, state: running, worker: 10.8.0.17, policies: {default: {rules: [%s]}}}"
+                .formatted(actor, UID, rule);
+        Path file = Files.writeString(dir.resolve("entry.yaml"), "--- " + entry);
         as(author, "apply", "--file=" + file);
     }
 

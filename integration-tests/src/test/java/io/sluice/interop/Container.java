@@ -39,7 +39,7 @@ record Container(String name, List<String> args, Map<String, String> environment
     void parse() {
         List<CommandLine> path =
                 Main.commandLine().parseArgs(args.toArray(String[]::new)).asCommandLineList();
-        CommandSpec command = path.get(path.size() - 1).getCommandSpec();
+        CommandSpec command = path.getLast().getCommandSpec();
         environment.forEach((variable, value) -> {
             if (variable.startsWith("SLUICE_") && !variable.equals(JAVA_OPTIONS)) {
                 Main.commandLine().parseArgs(command.name(), flagThatReads(variable, command) + "=" + value);

@@ -82,7 +82,7 @@ class EnvoyProtocolsTest {
                         .build())
                 .build()
                 .start();
-        actor.address = (InetSocketAddress) server.getListenSockets().get(0);
+        actor.address = (InetSocketAddress) server.getListenSockets().getFirst();
         Metadata target = new Metadata();
         target.put(Metadata.Key.of("ate-target-actor", Metadata.ASCII_STRING_MARSHALLER), actor.name.toString());
         ManagedChannel channel = GrpcTransport.secure(EnvoySite.CALLER)

@@ -197,7 +197,7 @@ class EnvoyRetryTest {
     @Test
     void aWorkerThatNeverHasTheActorCostsFourAttempts() throws IOException {
         Actor actor = site.warmActor();
-        site.workers.get(0).evict(actor.name);
+        site.workers.getFirst().evict(actor.name);
 
         Message reply = site.send(actor.request("POST", "/order", "an order"));
 

@@ -117,7 +117,7 @@ final class EnvoySite implements AutoCloseable {
     /** Runs an Actor that worker 0 plays itself. It has no server, so there can be a great many. */
     void runStandIn(ActorName name) {
         Uid uid = Uid.random();
-        workers.get(0).host(name);
+        workers.getFirst().host(name);
         actors.put(name, () -> placed(name, uid, 1, 0, workerId(0)));
     }
 

@@ -59,7 +59,7 @@ class GoConnectTest {
 
             List<String> next = events(connect(stack.http(PLAIN, "/echo")));
             assertThat(next).hasSize(2).endsWith(ALIVE);
-            assertThat(next.get(0)).matches("refused 403 .+");
+            assertThat(next.getFirst()).matches("refused 403 .+");
         });
     }
 

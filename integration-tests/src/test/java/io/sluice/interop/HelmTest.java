@@ -130,7 +130,11 @@ class HelmTest {
                 .extracting(rule -> rule.get("spec"))
                 .isEqualTo(Manifests.parse(Files.readString(CHART.resolve("monitoring/alerts.yaml")))
                         .objects());
-        assertThat(manifests.ofKind("ConfigMap").get(0).at("/data/sluice.json").asText())
+        assertThat(manifests
+                        .ofKind("ConfigMap")
+                        .getFirst()
+                        .at("/data/sluice.json")
+                        .asText())
                 .isEqualToIgnoringWhitespace(Files.readString(CHART.resolve("monitoring/dashboard.json")));
     }
 

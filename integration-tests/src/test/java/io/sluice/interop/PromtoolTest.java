@@ -32,7 +32,7 @@ class PromtoolTest {
     @Test
     void everyAlertHasATestAndAPlaceInTheManual() throws IOException {
         List<String> alerts =
-                Manifests.parse(Files.readString(ALERTS)).objects().get(0).findValuesAsText("alert");
+                Manifests.parse(Files.readString(ALERTS)).objects().getFirst().findValuesAsText("alert");
 
         assertThat(alerts).isNotEmpty();
         assertThat(Files.readString(TESTS)).contains(alerts);

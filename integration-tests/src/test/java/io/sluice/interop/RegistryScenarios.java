@@ -183,7 +183,7 @@ abstract class RegistryScenarios {
                 .anyMatch(record -> record.get("key").asText().startsWith("~"));
         List<JsonNode> values = valuesOf("ours/agent", log);
         assertThat(values).map(value -> value.get("uid").asText()).containsExactly("u1", "u1", "u1");
-        assertThat(values.get(0).at("/lifecycle/state").asText()).isEqualTo("SUSPENDED");
+        assertThat(values.getFirst().at("/lifecycle/state").asText()).isEqualTo("SUSPENDED");
         assertThat(values.get(1).at("/documents/0/rules")).isEqualTo(json(POLICY_IN_PYTHON));
         assertThat(values.get(2).at("/lifecycle/state").asText()).isEqualTo("RUNNING");
         assertThat(values.get(2).at("/lifecycle/worker/address").asText()).isEqualTo("10.0.0.7");

@@ -72,7 +72,7 @@ final class Tools implements AutoCloseable {
         environment.put("PATH", SEARCH_PATH);
         environment.put("HOME", dir.toString());
         environment.putAll(variables);
-        return start(Path.of(command.get(0)).getFileName().toString(), builder);
+        return start(Path.of(command.getFirst()).getFileName().toString(), builder);
     }
 
     /** This JDK's {@code java}, for a program that lives too briefly to gain from the optimizing compiler. */

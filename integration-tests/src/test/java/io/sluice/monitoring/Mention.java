@@ -59,7 +59,7 @@ public record Mention(String file, String name, String matchers) {
                     .filter(line -> line.startsWith("|"))
                     .map(row -> Splitter.on('|').splitToList(row).get(1))
                     .toList();
-            Matcher prefix = PREFIX_OF_A_TABLE.matcher(column.isEmpty() ? "" : column.get(0));
+            Matcher prefix = PREFIX_OF_A_TABLE.matcher(column.isEmpty() ? "" : column.getFirst());
             if (prefix.find()) {
                 column.stream()
                         .skip(1)

@@ -39,7 +39,7 @@ final class ActorSource {
     }
 
     ActorIdentity latest() {
-        return namesakes.get(namesakes.size() - 1);
+        return namesakes.getLast();
     }
 
     LogRecord next() {

@@ -50,7 +50,7 @@ final class AtespaceModel {
     }
 
     List<Grant.Document> latest() {
-        return spans.get(spans.size() - 1).documents();
+        return spans.getLast().documents();
     }
 
     /** When these were last the atespace's documents: the end of time if they still are. */

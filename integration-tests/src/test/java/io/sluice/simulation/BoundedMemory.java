@@ -12,7 +12,7 @@ record BoundedMemory(Cluster cluster) implements Observer {
                 throw new Violation(this, gateway + " caches more than " + gateway.maxEntries + " Actors");
             }
             if (!gateway.waiting.isEmpty()) {
-                checkWait(gateway.waiting.get(0));
+                checkWait(gateway.waiting.getFirst());
             }
         }
         for (SimulatedEdge edge : cluster.edges) {

@@ -11,7 +11,7 @@ final class DocumentsModel {
     private final Map<String, Part<DocumentChange>> documents = new TreeMap<>();
 
     static String hostOf(DocumentChange document) {
-        return document.rules().get(0).getHttp().getHostnames(0);
+        return document.rules().getFirst().getHttp().getHostnames(0);
     }
 
     static boolean isValidPut(DocumentChange document) {

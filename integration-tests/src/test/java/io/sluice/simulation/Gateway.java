@@ -87,7 +87,7 @@ final class Gateway implements EdgeTransport {
         Tunnel tunnel = new Tunnel(this, actor, cluster.clock.now());
         waiting.add(tunnel);
         if (cluster.sabotage == Sabotage.PREFETCH) {
-            CompletableFuture<Admission> unused = policies.acquire(cluster.producers.anyActor(), cause -> {});
+            var _ = policies.acquire(cluster.producers.anyActor(), cause -> {});
         }
         ActorIdentity key =
                 cluster.sabotage == Sabotage.IGNORE_THE_UID ? cluster.producers.latestNamesake(actor) : actor;

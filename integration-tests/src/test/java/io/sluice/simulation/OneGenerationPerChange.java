@@ -54,6 +54,6 @@ final class OneGenerationPerChange implements Observer {
     }
 
     private NavigableSet<Long> firstCopies(int partition, String atespace) {
-        return firstCopies.computeIfAbsent(new Audience(partition, atespace), unused -> new TreeSet<>());
+        return firstCopies.computeIfAbsent(new Audience(partition, atespace), _ -> new TreeSet<>());
     }
 }

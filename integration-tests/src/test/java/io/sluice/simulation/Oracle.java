@@ -82,7 +82,7 @@ final class Oracle {
     }
 
     AtespaceModel atespace(String name) {
-        return atespaces.computeIfAbsent(name, unused -> new AtespaceModel());
+        return atespaces.computeIfAbsent(name, _ -> new AtespaceModel());
     }
 
     /**
@@ -150,6 +150,6 @@ final class Oracle {
     }
 
     private Timeline timeline(ActorName name) {
-        return timelines.computeIfAbsent(name, unused -> new Timeline());
+        return timelines.computeIfAbsent(name, _ -> new Timeline());
     }
 }

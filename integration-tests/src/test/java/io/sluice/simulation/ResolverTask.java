@@ -63,7 +63,7 @@ final class ResolverTask {
     }
 
     private void beat() {
-        copiers.get(0).catchUp();
+        copiers.getFirst().catchUp();
         cluster.log.append(partition, new LogRecord.Heartbeat(cluster.clock.now()));
         node.after(HEARTBEAT_MILLIS, this::beat);
     }

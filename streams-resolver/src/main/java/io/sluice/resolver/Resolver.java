@@ -175,7 +175,7 @@ public final class Resolver implements AutoCloseable {
                 .build();
         stops.push(() -> unbind(server));
         try {
-            return (InetSocketAddress) server.start().getListenSockets().get(0);
+            return (InetSocketAddress) server.start().getListenSockets().getFirst();
         } catch (IOException e) {
             throw new UncheckedIOException("cannot listen on " + config.listen(), e);
         }

@@ -98,7 +98,7 @@ class ResolverTest {
                 .containsExactly(tuple("default-uid", 2L, false, 1), tuple("old-uid", 7L, true, 0));
 
         EffectiveRecord effective =
-                EffectiveRecord.parseFrom(writes(position).get(0).value());
+                EffectiveRecord.parseFrom(writes(position).getFirst().value());
         assertThat(described.getGeneration()).isNotEmpty().isEqualTo(effective.getGeneration());
         assertThat(described.getEffectiveRulesList()).hasSize(1).isEqualTo(Sample.rulesOf(effective));
 
@@ -266,7 +266,7 @@ class ResolverTest {
                         .extracting(record -> record.getAfter().getLifecycle().getState())
                         .containsExactly("DELETED", "RUNNING");
                 assertThat(directory
-                                .describePast(past(actors.get(i), records.get(0)))
+                                .describePast(past(actors.get(i), records.getFirst()))
                                 .getActor())
                         .isEqualTo(deleted);
             }

@@ -57,7 +57,7 @@ public final class Edge implements AutoCloseable {
             serving.close();
             throw e;
         }
-        address = (InetSocketAddress) server.getListenSockets().get(0);
+        address = (InetSocketAddress) server.getListenSockets().getFirst();
         health.follow(this::isReady);
     }
 

@@ -101,13 +101,13 @@ final class ServingThread implements Scheduler, Audience, AutoCloseable {
         CountDownLatch drained = new CountDownLatch(1);
         execute(() -> hub.drain(drained::countDown));
         if (!thread.isShuttingDown()) {
-            var unused = Uninterruptibles.awaitUninterruptibly(drained, StreamHub.DRAIN_TIME.plusSeconds(1));
+            var _ = Uninterruptibles.awaitUninterruptibly(drained, StreamHub.DRAIN_TIME.plusSeconds(1));
         }
     }
 
     @Override
     public void close() {
-        var unused = loops.shutdownGracefully(0, 0, NANOSECONDS);
+        var _ = loops.shutdownGracefully(0, 0, NANOSECONDS);
     }
 
     private void runGuarded(Runnable task) {

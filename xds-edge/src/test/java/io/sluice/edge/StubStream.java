@@ -31,7 +31,7 @@ final class StubStream implements ClientResponseObserver<DeltaDiscoveryRequest, 
         if (positionsHeader != null) {
             headers.put(Metadata.Key.of(Positions.HEADER, Metadata.ASCII_STRING_MARSHALLER), positionsHeader);
         }
-        var unused = AggregatedDiscoveryServiceGrpc.newStub(channel)
+        var _ = AggregatedDiscoveryServiceGrpc.newStub(channel)
                 .withInterceptors(MetadataUtils.newAttachHeadersInterceptor(headers))
                 .deltaAggregatedResources(this);
     }

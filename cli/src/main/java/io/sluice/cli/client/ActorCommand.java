@@ -38,7 +38,7 @@ public final class ActorCommand {
             List<Mutation> made = deliver(List.of(Intent.create(actor.name(), uid)));
             String outcome = made.isEmpty()
                     ? "unchanged"
-                    : "created with UID " + made.get(0).actor().uid();
+                    : "created with UID " + made.getFirst().actor().uid();
             print("actor " + actor.name() + " " + outcome);
         }
     }

@@ -168,12 +168,12 @@ public final class ActorText {
 
     private static void addList(List<List<String>> rows, String label, Stream<String> values) {
         List<String> lines = values.toList();
-        rows.add(List.of(label, lines.isEmpty() ? NONE : lines.get(0)));
+        rows.add(List.of(label, lines.isEmpty() ? NONE : lines.getFirst()));
         lines.stream().skip(1).forEach(line -> rows.add(List.of("", line)));
     }
 
     public static String columns(List<List<String>> rows) {
-        int[] widths = new int[rows.get(0).size() - 1];
+        int[] widths = new int[rows.getFirst().size() - 1];
         for (List<String> row : rows) {
             for (int column = 0; column < widths.length; column++) {
                 widths[column] = Math.max(widths[column], row.get(column).length());

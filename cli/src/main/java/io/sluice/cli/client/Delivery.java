@@ -105,7 +105,7 @@ final class Delivery {
      */
     boolean deliver(Block block) {
         ActorName name = block.actor();
-        LogPosition position = publish(List.of(block), Publisher::publish).get(0);
+        LogPosition position = publish(List.of(block), Publisher::publish).getFirst();
         if (!waits) {
             return true;
         }
@@ -249,7 +249,7 @@ final class Delivery {
     }
 
     private static String some(List<ActorName> actors) {
-        return actors.get(0) + (actors.size() == 1 ? "" : " and " + (actors.size() - 1) + " more");
+        return actors.getFirst() + (actors.size() == 1 ? "" : " and " + (actors.size() - 1) + " more");
     }
 
     private static Map<Integer, LogPosition> furthest(Collection<LogPosition> positions) {

@@ -96,7 +96,7 @@ final class SharedDelivery {
 
     private long publish(SharedMutation mutation) {
         return delivery.<SharedMutation, Long>publish(List.of(mutation), Publisher::publish)
-                .get(0);
+                .getFirst();
     }
 
     private AtespaceDescription awaitFanOut(SharedPosition position, long running, boolean published) {

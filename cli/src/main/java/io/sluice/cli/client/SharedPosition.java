@@ -33,7 +33,7 @@ record SharedPosition(String topicId, String atespace, long offset) {
      * do: a transaction's marker may be there, which no resolver ever sees.
      */
     static @Nullable SharedPosition last(KafkaSettings kafka, SharedTopic topic, Duration timeout) {
-        long end = topic.ends().get(0);
+        long end = topic.ends().getFirst();
         if (end == 0) {
             return null;
         }

@@ -22,7 +22,7 @@ record AllowedHosts(Set<Host> further) {
 
     /** Whether a request with these Host headers, which arrived at the address {@code local}, is meant for it. */
     boolean admit(@Nullable List<String> headers, InetAddress local) {
-        Host host = headers == null || headers.size() != 1 ? null : Host.parseAuthority(headers.get(0));
+        Host host = headers == null || headers.size() != 1 ? null : Host.parseAuthority(headers.getFirst());
         if (host == null) {
             return false;
         }

@@ -59,7 +59,7 @@ final class Pages {
     Response at(URI uri) {
         String path = uri.getPath();
         if (path.equals("/")) {
-            return site.render(HTTP_OK, pipeline.get(path, unused -> PipelinePage.of(survey.pipeline())));
+            return site.render(HTTP_OK, pipeline.get(path, _ -> PipelinePage.of(survey.pipeline())));
         }
         if (path.equals("/actors")) {
             return search(parameter(uri, "q"));
@@ -101,7 +101,7 @@ final class Pages {
         try {
             return histories.get(
                     new Revision(name, description),
-                    unused -> HistoryView.of(Histories.of(directory, name, HISTORY_ENTRIES)));
+                    _ -> HistoryView.of(Histories.of(directory, name, HISTORY_ENTRIES)));
         } catch (CommandException e) {
             return HistoryView.failed(String.valueOf(e.getMessage()));
         }
@@ -111,7 +111,7 @@ final class Pages {
         return new QueryStringDecoder(uri)
                 .parameters()
                 .getOrDefault(name, List.of(""))
-                .get(0)
+                .getFirst()
                 .strip();
     }
 }

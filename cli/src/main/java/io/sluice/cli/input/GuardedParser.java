@@ -63,14 +63,17 @@ final class GuardedParser implements Parser {
     @Override
     public Event next() {
         Event event = parser.next();
-        if (event instanceof DocumentStartEvent) {
-            sizeBeforeDocument = size;
-            anchoredSizes.clear();
-        } else if (event instanceof CollectionEndEvent) {
-            OpenCollection closed = open.pop();
-            finish(closed.start.getAnchor(), size - closed.sizeBefore);
-        } else if (event instanceof NodeEvent node) {
-            begin(node);
+        switch (event) {
+            case DocumentStartEvent _ -> {
+                sizeBeforeDocument = size;
+                anchoredSizes.clear();
+            }
+            case CollectionEndEvent _ -> {
+                OpenCollection closed = open.pop();
+                finish(closed.start.getAnchor(), size - closed.sizeBefore);
+            }
+            case NodeEvent node -> begin(node);
+            default -> {}
         }
         return event;
     }

@@ -26,7 +26,7 @@ public final class PolicyFile {
         if (documents.isEmpty()) {
             throw source.fault("is empty; for a policy that allows nothing, write rules: []");
         }
-        return rules(documents.get(0), atespace, name);
+        return rules(documents.getFirst(), atespace, name);
     }
 
     static List<EgressRule> rules(Value document, String atespace, String name) {

@@ -12,8 +12,8 @@ public final class WarmUp {
     /** Call once logging is set up, since slf4j complains of whatever is logged while another thread starts it. */
     public static void grpc() {
         inBackground(() -> {
-            var unusedLoop = ClientLoop.get();
-            var unusedBuilder = NettyChannelBuilder.forAddress("localhost", 1);
+            var _ = ClientLoop.get();
+            var _ = NettyChannelBuilder.forAddress("localhost", 1);
         });
     }
 

@@ -69,7 +69,7 @@ public final class RebuildCommand implements Callable<Integer> {
         return () -> {
             if (ended.getCount() > 0) {
                 rebuilding.interrupt();
-                boolean unused = ended.await(CLEAN_UP_SECONDS, TimeUnit.SECONDS);
+                var _ = ended.await(CLEAN_UP_SECONDS, TimeUnit.SECONDS);
             }
         };
     }

@@ -28,7 +28,7 @@ final class CatchUpLog implements AutoCloseable {
         this.ready = ready;
         this.meters = meters;
         this.counter = counter;
-        var unused = timer.scheduleAtFixedRate(
+        var _ = timer.scheduleAtFixedRate(
                 () -> nextLine().ifPresent(LoggerFactory.getLogger(CatchUpLog.class)::info),
                 INTERVAL_SECONDS,
                 INTERVAL_SECONDS,

@@ -36,7 +36,7 @@ public final class Lifetime implements AutoCloseable {
 
     /** Ends this lifetime if {@code terminated} fails, so that a process never stays up with a dead part. */
     public void dependOn(CompletableFuture<Void> terminated) {
-        var unused = terminated.whenComplete((ignored, failure) -> {
+        var _ = terminated.whenComplete((ignored, failure) -> {
             if (failure != null) {
                 ended.completeExceptionally(failure);
             }

@@ -15,7 +15,7 @@ record EdgeAddress(HostAndPort name, HostAndPort address, String label) {
     /** The edges behind a name. Only the preferred family counts, or a host with both would pass for two edges. */
     static List<EdgeAddress> behind(HostAndPort name, List<InetAddress> addresses) {
         List<String> hosts = addresses.stream()
-                .filter(addresses.get(0).getClass()::isInstance)
+                .filter(addresses.getFirst().getClass()::isInstance)
                 .map(InetAddresses::toAddrString)
                 .distinct()
                 .sorted()

@@ -62,7 +62,7 @@ record ResolverStages(Findings findings, Resolved resolved, long limitMillis) {
                     .<Answer<?>>map(answer -> answer)
                     .filter(Answer::refused)
                     .findFirst()
-                    .orElse(silent.get(0));
+                    .orElse(silent.getFirst());
             String others = silent.size() > 1 ? "; nor did " + count(silent.size() - 1, "other") + " answer" : "";
             return resolver(telling.silence(), telling.from() + ": " + telling.problem() + others);
         }
@@ -85,8 +85,8 @@ record ResolverStages(Findings findings, Resolved resolved, long limitMillis) {
                 ? resolver(Health.OK, detail)
                 : resolver(
                         Health.WARNING,
-                        detail + "; " + silent.get(0).from() + ": "
-                                + silent.get(0).problem());
+                        detail + "; " + silent.getFirst().from() + ": "
+                                + silent.getFirst().problem());
     }
 
     private @Nullable String stall() {
@@ -96,7 +96,7 @@ record ResolverStages(Findings findings, Resolved resolved, long limitMillis) {
         List<Integer> late = late();
         if (!late.isEmpty()) {
             String owner = resolved.partitions()
-                    .getOrDefault(late.get(0), PartitionReport.getDefaultInstance())
+                    .getOrDefault(late.getFirst(), PartitionReport.getDefaultInstance())
                     .getOwner();
             return resolved.logProblem().isEmpty()
                     ? "behind in " + partitions(late) + ", first on " + Wording.printable(owner)
@@ -154,7 +154,7 @@ record ResolverStages(Findings findings, Resolved resolved, long limitMillis) {
     }
 
     private String missing(List<Integer> numbers) {
-        return partitions(numbers) + ": " + resolved.missing().get(numbers.get(0));
+        return partitions(numbers) + ": " + resolved.missing().get(numbers.getFirst());
     }
 
     private List<Integer> late() {

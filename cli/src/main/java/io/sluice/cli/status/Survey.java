@@ -101,7 +101,7 @@ public final class Survey implements AutoCloseable {
         // Every resolver gives the same answer, so the first will do.
         CompletableFuture<List<Answer<ActorDescription>>> described = all(descriptions);
         descriptions.forEach(description -> {
-            var unused = description.thenAccept(answer -> {
+            var _ = description.thenAccept(answer -> {
                 if (answer.value() != null) {
                     described.complete(List.of(answer));
                 }

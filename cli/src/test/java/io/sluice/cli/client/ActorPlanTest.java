@@ -134,7 +134,7 @@ class ActorPlanTest {
         assertThat(plan.next(Intent.deleteDocument(NAME, "default"), BY)).isNull();
         DocumentChange again = plan.next(Intent.setDocument(NAME, "default", List.of()), BY)
                 .documents()
-                .get(0);
+                .getFirst();
 
         assertThat(again.uid()).isNotEqualTo(new Uid("d1"));
         assertThat(again.createdAt()).isAfter(CREATED);

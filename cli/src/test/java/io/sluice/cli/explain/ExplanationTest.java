@@ -80,7 +80,7 @@ class ExplanationTest {
         Explanation explanation = explain(actor, "http://a.test");
 
         assertThat(explanation.reasons().stream().map(Reason::code).toList()).hasToString(codes);
-        assertThat(explanation.reasons().get(0).detail()).contains(detail);
+        assertThat(explanation.reasons().getFirst().detail()).contains(detail);
     }
 
     @Test

@@ -63,16 +63,16 @@ class ApplyFileTest {
         assertThat(intents).extracting(Intent::state).containsExactly(ActorState.RUNNING, ActorState.DELETED);
         assertThat(intents).extracting(Intent::uid).containsExactly(new Uid("007"), null);
         assertThat(intents).extracting(Intent::worker).containsExactly("10.0.0.7", null);
-        assertThat(intents.get(0).put()).containsOnlyKeys("default");
-        assertThat(intents.get(0)
+        assertThat(intents.getFirst().put()).containsOnlyKeys("default");
+        assertThat(intents.getFirst()
                         .put()
                         .get("default")
-                        .get(0)
+                        .getFirst()
                         .getHttp()
                         .getPorts()
                         .getNumbersList())
                 .containsExactly(80);
-        assertThat(intents.get(0).delete()).containsExactly("old");
+        assertThat(intents.getFirst().delete()).containsExactly("old");
     }
 
     @ParameterizedTest

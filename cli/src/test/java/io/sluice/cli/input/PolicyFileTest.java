@@ -104,7 +104,7 @@ class PolicyFileTest {
     @Test
     void namesThatLookLikeOtherTypesStayText() {
         assertThat(read("rules: [{http: {hostnames: [true, no, 1e3, 0x1f]}}]")
-                        .get(0)
+                        .getFirst()
                         .getHttp()
                         .getHostnamesList())
                 .containsExactly("true", "no", "1e3", "0x1f");

@@ -43,13 +43,13 @@ class LauncherTest {
                 if [ "$1" = -version ]; then echo 'openjdk version "11.0.2" 2019-01-15' >&2; else printf '%s\\n' "$@"; fi
                 """);
         permit(java, "rwx------");
-        release("17.0.15");
+        release("25.0.3");
         home = Files.createDirectory(dir.resolve("home"));
         environment.putAll(Map.of("PATH", System.getenv("PATH"), "JAVA_HOME", "" + jdk, "HOME", "" + home));
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"17", "21.0.1", "26-ea"})
+    @ValueSource(strings = {"25", "25.0.1", "26-ea"})
     void argumentsReachARecentJavaAsTheyWereTyped(String version) throws Exception {
         release(version);
 
@@ -58,11 +58,11 @@ class LauncherTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"1.8.0_402", "9", "16.0.2"})
+    @ValueSource(strings = {"1.8.0_402", "9", "17.0.15", "24.0.2"})
     void anOldJavaIsRefusedInOneLine(String version) throws Exception {
         release(version);
 
-        assertThat(launch(2, "get")).singleElement().asString().contains("Java 17 or later", version);
+        assertThat(launch(2, "get")).singleElement().asString().contains("Java 25 or later", version);
     }
 
     @Test

@@ -77,7 +77,7 @@ final class RegistryApi implements HttpHandler {
 
     private static Version select(List<Version> versions, String wanted) throws RegistryError {
         if (wanted.equals("latest") || wanted.equals("-1")) {
-            return versions.get(versions.size() - 1);
+            return versions.getLast();
         }
         return versions.stream()
                 .filter(version -> String.valueOf(version.version()).equals(wanted))

@@ -71,7 +71,7 @@ final class SchemaStore {
             return known.get();
         }
         if (!earlier.isEmpty()) {
-            requireBackwardCompatible(schema, earlier.get(earlier.size() - 1));
+            requireBackwardCompatible(schema, earlier.getLast());
         }
         if (versions.size() >= MAX_VERSIONS) {
             throw new RegistryError(RegistryError.TOO_LARGE, "the registry is full: " + MAX_VERSIONS + " versions");
@@ -103,7 +103,7 @@ final class SchemaStore {
                 .getResult()
                 .getIncompatibilities();
         if (!faults.isEmpty()) {
-            Incompatibility first = faults.get(0);
+            Incompatibility first = faults.getFirst();
             throw new RegistryError(
                     RegistryError.INCOMPATIBLE,
                     "the schema cannot read version " + latest.version() + ": " + first.getType() + " at "

@@ -67,7 +67,7 @@ public final class StandInControl implements AutoCloseable {
     }
 
     public InetSocketAddress address() {
-        return (InetSocketAddress) server.getListenSockets().get(0);
+        return (InetSocketAddress) server.getListenSockets().getFirst();
     }
 
     /** How many calls allowed clients have made, answered or not. */

@@ -71,7 +71,7 @@ final class Tenants {
             throw new Refusal(HttpResponseStatus.BAD_REQUEST, "exactly one ate-target-actor header is required");
         }
         try {
-            return ActorName.parse(names.get(0));
+            return ActorName.parse(names.getFirst());
         } catch (InvalidInputException e) {
             throw new Refusal(HttpResponseStatus.BAD_REQUEST, "ate-target-actor must be <atespace>/<name>");
         }
@@ -122,7 +122,7 @@ final class Tenants {
             Promise<Boolean> sent = loop.newPromise();
             loop.execute(() -> {
                 cut();
-                var unused = loop.schedule(() -> sent.trySuccess(true), 0, TimeUnit.SECONDS);
+                var _ = loop.schedule(() -> sent.trySuccess(true), 0, TimeUnit.SECONDS);
             });
             return sent;
         }

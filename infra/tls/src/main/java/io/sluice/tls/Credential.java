@@ -21,7 +21,7 @@ public record Credential(PrivateKey key, List<X509Certificate> chain) {
             throw new InvalidInputException(
                     bundle.toString(), "must hold one unencrypted private key and its certificates, but has " + pem);
         }
-        Credential credential = new Credential(pem.keys().get(0), pem.certificates());
+        Credential credential = new Credential(pem.keys().getFirst(), pem.certificates());
         if (!credential.keyMatchesLeaf()) {
             throw new InvalidInputException(bundle.toString(), "the private key is not that of the first certificate");
         }
@@ -29,7 +29,7 @@ public record Credential(PrivateKey key, List<X509Certificate> chain) {
     }
 
     public X509Certificate leaf() {
-        return chain.get(0);
+        return chain.getFirst();
     }
 
     public String toPem() {

@@ -38,12 +38,12 @@ public record Pem(List<PrivateKey> keys, List<X509Certificate> certificates) {
         try (PEMParser parser =
                 new PEMParser(new StringReader(ByteOrderMarks.strip(new String(Files.readAllBytes(file), UTF_8))))) {
             for (Object block = parser.readObject(); block != null; block = parser.readObject()) {
-                if (block instanceof X509CertificateHolder certificate) {
-                    certificates.add(new JcaX509CertificateConverter().getCertificate(certificate));
-                } else if (block instanceof PrivateKeyInfo key) {
-                    keys.add(converter.getPrivateKey(key));
-                } else if (block instanceof PEMKeyPair pair) {
-                    keys.add(converter.getPrivateKey(pair.getPrivateKeyInfo()));
+                switch (block) {
+                    case X509CertificateHolder certificate ->
+                        certificates.add(new JcaX509CertificateConverter().getCertificate(certificate));
+                    case PrivateKeyInfo key -> keys.add(converter.getPrivateKey(key));
+                    case PEMKeyPair pair -> keys.add(converter.getPrivateKey(pair.getPrivateKeyInfo()));
+                    default -> {}
                 }
             }
         } catch (NoSuchFileException e) {

@@ -27,7 +27,7 @@ public final class SpiffeIds {
             return null;
         }
         List<List<?>> uris =
-                names.stream().filter(name -> URI_NAME.equals(name.get(0))).toList();
-        return uris.size() == 1 ? (String) uris.get(0).get(1) : null;
+                names.stream().filter(name -> URI_NAME.equals(name.getFirst())).toList();
+        return uris.size() == 1 ? (String) uris.getFirst().get(1) : null;
     }
 }

@@ -171,7 +171,7 @@ class ActorCertificatesPropertyTest {
         void spoil() {
             int index = random.nextInt(3);
             String key = members.get(index).key();
-            String uri = uris.get(0);
+            String uri = uris.getFirst();
             int at = random.nextInt(uri.length());
             switch (random.nextInt(12)) {
                 case 0 -> members.remove(index);

@@ -26,7 +26,7 @@ record Commands(Path dir, Map<String, String> variables) {
         builder.environment().remove("SLUICE_CLASS_CACHE");
         builder.environment().put("XDG_CACHE_HOME", dir.resolve("cache").toString());
         builder.environment().putAll(variables);
-        return new Program(builder, Files.createTempFile(dir, arguments.get(0), ".log"));
+        return new Program(builder, Files.createTempFile(dir, arguments.getFirst(), ".log"));
     }
 
     /** The milliseconds of one run, which must succeed and print {@code expected}. */
@@ -54,7 +54,7 @@ record Commands(Path dir, Map<String, String> variables) {
     /** Runs a command for the first time, and waits until its classes are in the archive. */
     void teach(String expected, List<String> arguments) throws IOException {
         millis(expected, arguments);
-        String command = arguments.get(0);
+        String command = arguments.getFirst();
         awaitLearned(List.of("actor", "policy").contains(command) ? command + arguments.get(1) : command);
     }
 

@@ -11,7 +11,6 @@ import io.sluice.harness.Deployment.Role;
 import io.sluice.harness.HoldingOrigin;
 import io.sluice.harness.KafkaProcess;
 import io.sluice.proto.substrate.EgressRule;
-import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -47,7 +46,6 @@ public final class ReadBenchmark implements Benchmark {
     }
 
     @Override
-    @SuppressWarnings("try") // The tunnel is only held, so that the gateway is subscribed.
     public void run(Set<String> chosen, Path dir, Report report) throws Exception {
         try (KafkaProcess kafka = new KafkaProcess(dir, true);
                 Deployment sluice = new Deployment(dir, kafka.settings(), PARTITIONS, "")) {
@@ -69,7 +67,8 @@ public final class ReadBenchmark implements Benchmark {
                             "SLUICE_TLS_CERT", files.clientCredential().toString(),
                             "SLUICE_TLS_CA", files.roots().toString()));
             String url = "http://" + sluice.origin().address() + "/";
-            try (Socket tunnel = sluice.hold(sluice.client(gateway, busy.identity()))) {
+            // Held, so that the gateway is subscribed.
+            try (var _ = sluice.hold(sluice.client(gateway, busy.identity()))) {
                 for (Read read : reads(halfway, url)) {
                     if (chosen.contains(read.row())) {
                         commands.teach(read.expected(), read.arguments());

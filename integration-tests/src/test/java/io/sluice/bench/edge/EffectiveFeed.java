@@ -96,7 +96,7 @@ final class EffectiveFeed implements AutoCloseable {
     private synchronized void send(int partition, byte[] key, byte[] value) {
         var record =
                 new ProducerRecord<>(topic, partition, key, value, List.of(EffectiveTopic.positionHeader(++position)));
-        var unused = producer.send(record, (written, refusal) -> {
+        var _ = producer.send(record, (written, refusal) -> {
             if (refusal != null) {
                 failure = refusal;
             }

@@ -57,7 +57,7 @@ final class Footprint {
         Stopwatch starting = Stopwatch.createStarted();
         Role edge = stack.startEdge();
         cold.add(starting.elapsed().toMillis() / 1000.0);
-        try (Fleet unused = new Fleet(stack, stack.server(edge), NAMES)) {
+        try (var _ = new Fleet(stack, stack.server(edge), NAMES)) {
             memory.add(residentMib(edge.program()));
         }
         edge.program().stop();
@@ -72,7 +72,7 @@ final class Footprint {
     private double residentMib(PeerProcess peer) throws Exception {
         try (peer) {
             peer.fill(EdgeBenchmark.ACTORS);
-            try (Fleet unused = new Fleet(stack, peer.server(JavaControlPlane.SHARED), NAMES)) {
+            try (var _ = new Fleet(stack, peer.server(JavaControlPlane.SHARED), NAMES)) {
                 peer.settle();
                 return residentMib(peer.program());
             }

@@ -15,7 +15,7 @@ record Rivals(List<Double> go, List<Double> java) {
                         new Report.Peer("java-control-plane 1.0.49", java))
                 .sorted(Comparator.comparingDouble(peer -> Quantiles.median().compute(peer.rounds())))
                 .toList();
-        report.addAtMost(ratio, id, unit, sluice, bestFirst.get(0));
+        report.addAtMost(ratio, id, unit, sluice, bestFirst.getFirst());
         report.add(id + "-other-peer", unit, sluice, bestFirst.get(1));
     }
 }

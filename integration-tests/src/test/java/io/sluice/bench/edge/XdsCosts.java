@@ -67,10 +67,10 @@ final class XdsCosts implements EdgeBenchmark.Serving {
                         List<List<Double>> costs = takeTurns(operation, List.of(ours, gos, javas));
                         Rivals rivals = new Rivals(costs.get(1), costs.get(2));
                         if (names == 5000) {
-                            rivals.report(report, 1 / 20.0, operation.row, UNIT, costs.get(0));
+                            rivals.report(report, 1 / 20.0, operation.row, UNIT, costs.getFirst());
                         } else {
-                            rivals.report(report, 1 / 2.0, operation.row + "-500", UNIT, costs.get(0));
-                            at500.put(operation, Quantiles.median().compute(costs.get(0)));
+                            rivals.report(report, 1 / 2.0, operation.row + "-500", UNIT, costs.getFirst());
+                            at500.put(operation, Quantiles.median().compute(costs.getFirst()));
                         }
                     }
                 }
@@ -79,7 +79,7 @@ final class XdsCosts implements EdgeBenchmark.Serving {
         try (Fleet ours = new Fleet(stack, sluice, 50_000)) {
             for (Operation operation : Operation.values()) {
                 ours.run(operation.work, SETTLING);
-                List<Double> costs = takeTurns(operation, List.of(ours)).get(0);
+                List<Double> costs = takeTurns(operation, List.of(ours)).getFirst();
                 report.addAtMost(1.5 * at500.get(operation), operation.row + "-50000", UNIT, costs);
             }
         }

@@ -41,7 +41,7 @@ final class ConnectAnswer extends SimpleChannelInboundHandler<Object> {
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         tunnel.completeExceptionally(cause);
-        var unused = context.close();
+        var _ = context.close();
     }
 
     private static void requireOk(HttpResponseStatus status) throws IOException {

@@ -58,7 +58,7 @@ public final class MatcherBenchmark implements Benchmark {
     public void run(Set<String> chosen, Path dir, Report report) throws Exception {
         List<Question> fewest = questions(FEWEST_RULES);
         List<Question> most = questions(MOST_RULES);
-        var unusedWarmUp = Comparison.interleave(() -> time(fewest), () -> time(most));
+        var _ = Comparison.interleave(() -> time(fewest), () -> time(most));
         Comparison costs = Comparison.interleave(() -> time(fewest), () -> time(most));
         report.add(FEWEST, "ns", Lists.transform(costs.baseline(), Cost::cpuNanosEach));
         report.add(MOST, "ns", Lists.transform(costs.candidate(), Cost::cpuNanosEach));

@@ -42,7 +42,7 @@ final class Origins {
     private final class Front extends SimpleChannelInboundHandler<HttpRequest> {
         @Override
         protected void channelRead0(ChannelHandlerContext context, HttpRequest connect) {
-            var unused = context.writeAndFlush(Unpooled.wrappedBuffer(OPENED), context.voidPromise());
+            var _ = context.writeAndFlush(Unpooled.wrappedBuffer(OPENED), context.voidPromise());
             context.pipeline().remove(this).remove(HttpRequestDecoder.class);
             if (HostAndPort.fromString(connect.uri()).getPort() == tlsPort) {
                 Origin.serve(context.channel(), tls);
@@ -53,7 +53,7 @@ final class Origins {
 
         @Override
         public void exceptionCaught(ChannelHandlerContext context, Throwable reset) {
-            var unused = context.close();
+            var _ = context.close();
         }
     }
 }

@@ -12,20 +12,20 @@ import java.util.stream.IntStream;
 record Standings(List<Gateway> gateways, List<List<Double>> rounds) {
     /** Holds Sluice to {@code ratio} times the peer with the lowest figures. */
     void reportAtMost(double ratio, String id, String unit, Report report) {
-        report.addAtMost(ratio, id, unit, rounds.get(0), Collections.min(peers(), Standings::compare));
+        report.addAtMost(ratio, id, unit, rounds.getFirst(), Collections.min(peers(), Standings::compare));
         reportEach(id, unit, report);
     }
 
     /** Holds Sluice to {@code ratio} times the peer with the highest figures. */
     void reportAtLeast(double ratio, String id, String unit, Report report) {
-        report.addAtLeast(ratio, id, unit, rounds.get(0), Collections.max(peers(), Standings::compare));
+        report.addAtLeast(ratio, id, unit, rounds.getFirst(), Collections.max(peers(), Standings::compare));
         reportEach(id, unit, report);
     }
 
     /** A row for each peer, with its name after the id. */
     void reportEach(String id, String unit, Report report) {
         for (Peer peer : peers()) {
-            report.add(id + "-" + peer.name().toLowerCase(Locale.ROOT), unit, rounds.get(0), peer);
+            report.add(id + "-" + peer.name().toLowerCase(Locale.ROOT), unit, rounds.getFirst(), peer);
         }
     }
 

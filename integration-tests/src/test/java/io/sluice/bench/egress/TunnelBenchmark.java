@@ -97,8 +97,8 @@ public final class TunnelBenchmark implements Benchmark {
             List<List<Double>> micros = figures(
                     List.of(turn(sluice.cpu(), ours), turn(both, theirs), turn(envoy.cpu(), theirs)),
                     Cost::cpuMicrosEach);
-            report.addAtMost(0.5, H2, MICROS, micros.get(0), new Peer("Envoy and its authorizer", micros.get(1)));
-            report.add(H2 + "-envoy-alone", MICROS, micros.get(0), new Peer(envoy.name(), micros.get(2)));
+            report.addAtMost(0.5, H2, MICROS, micros.getFirst(), new Peer("Envoy and its authorizer", micros.get(1)));
+            report.add(H2 + "-envoy-alone", MICROS, micros.getFirst(), new Peer(envoy.name(), micros.get(2)));
         }
     }
 

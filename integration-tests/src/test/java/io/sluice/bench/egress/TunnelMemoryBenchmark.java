@@ -55,7 +55,7 @@ public final class TunnelMemoryBenchmark implements Benchmark {
                     rounds(stack, actors, peers::startHaproxy, PEER_WARM_UP_TUNNELS),
                     rounds(stack, actors, () -> peers.startEnvoy().plain(), PEER_WARM_UP_TUNNELS));
             List<Gateway> gateways =
-                    Lists.transform(readings, each -> each.get(0).gateway());
+                    Lists.transform(readings, each -> each.getFirst().gateway());
             new Standings(gateways, Lists.transform(readings, each -> Lists.transform(each, Resident::growthEach)))
                     .reportAtMost(1, ROW, "KiB each", report);
             new Standings(gateways, Lists.transform(readings, each -> Lists.transform(each, Resident::wholeMib)))

@@ -9,7 +9,7 @@ public record Comparison(List<Cost> baseline, List<Cost> candidate) {
     /** Has them take {@link Turns}. */
     public static Comparison interleave(Callable<Cost> baseline, Callable<Cost> candidate) throws Exception {
         List<List<Cost>> costs = Turns.take(List.of(baseline, candidate));
-        return new Comparison(costs.get(0), costs.get(1));
+        return new Comparison(costs.getFirst(), costs.get(1));
     }
 
     /** Each round's CPU per operation for the candidate, divided by the same round's for the baseline. */

@@ -64,7 +64,7 @@ public final class Load {
 
         void next(Lane lane) {
             if (!result.isDone() && more.getAsBoolean()) {
-                var unused = lane.operate()
+                var _ = lane.operate()
                         .thenRun(() -> {
                             completed.incrementAndGet();
                             next(lane);

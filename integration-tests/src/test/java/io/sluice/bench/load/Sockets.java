@@ -46,7 +46,7 @@ public final class Sockets implements AutoCloseable {
 
     public static <T> CompletableFuture<T> completable(Future<T> future) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        var unused = future.addListener(done -> {
+        var _ = future.addListener(done -> {
             if (future.isSuccess()) {
                 result.complete(future.getNow());
             } else {

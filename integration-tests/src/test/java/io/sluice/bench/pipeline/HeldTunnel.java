@@ -65,7 +65,7 @@ final class HeldTunnel extends SimpleChannelInboundHandler<Object> {
             cutAtNanos.complete(System.nanoTime());
         }
         fail(cause);
-        var unused = context.close();
+        var _ = context.close();
     }
 
     @Override

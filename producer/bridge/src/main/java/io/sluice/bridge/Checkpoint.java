@@ -47,7 +47,7 @@ record Checkpoint(
                         fields.get(4),
                         timeline,
                         fields.get(3),
-                        fields.get(0).equals("complete"),
+                        fields.getFirst().equals("complete"),
                         stored.offset(),
                         committed);
     }

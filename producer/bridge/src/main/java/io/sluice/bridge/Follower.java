@@ -80,11 +80,11 @@ final class Follower {
         if (changes.isEmpty() && heartbeat.isEmpty()) {
             return;
         }
-        if (!changes.isEmpty() && isLarge(batch.get(0))) {
+        if (!changes.isEmpty() && isLarge(batch.getFirst())) {
             publishInParts(changes.remove(0), groundwork);
         }
         List<Mutation> mutations = plan(changes, groundwork);
-        checkpoint = checkpoint.after(batch.get(batch.size() - 1));
+        checkpoint = checkpoint.after(batch.getLast());
         log.write(mutations, heartbeat, checkpoint);
         wal.confirm(checkpoint.position());
         metrics.mutations.increment(mutations.size());

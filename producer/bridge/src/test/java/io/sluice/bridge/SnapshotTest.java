@@ -45,7 +45,7 @@ class SnapshotTest extends SiteFixture {
         Bridge bridge = site.launch(site.config());
         soon().until(() ->
                 site.sql("SELECT confirmed_flush_lsn FROM pg_replication_slots WHERE slot_name = '$slot'") != null);
-        ActorName woken = idle.get(idle.size() - 1);
+        ActorName woken = idle.getLast();
         site.substrate.setState(woken, ACTOR_STATE_RUNNING);
         soon().until(bridge::isReady);
 

@@ -79,7 +79,7 @@ class StreamingTest extends SiteFixture {
     @Test
     void aLargeTransactionThatIsCutShortIsFinishedAndGivesNoNamesakeAPolicy() throws SQLException {
         List<ActorName> names = site.names("agent", 2001);
-        ActorName first = names.get(0);
+        ActorName first = names.getFirst();
         ActorName last = names.get(2000);
         site.create(first.name(), "predecessor.test");
         Bridge bridge = site.start();
@@ -105,7 +105,7 @@ class StreamingTest extends SiteFixture {
     @Test
     void anUpdateThatLeavesALargePolicyAloneKeepsItsRulesAndABadRowStopsNothing() throws SQLException {
         List<EgressRule> large = IntStream.range(0, 250)
-                .mapToObj(i -> allow(UUID.randomUUID() + ".test").get(0))
+                .mapToObj(i -> allow(UUID.randomUUID() + ".test").getFirst())
                 .toList();
         ActorName agent = site.create("agent", "a.test");
         site.start();

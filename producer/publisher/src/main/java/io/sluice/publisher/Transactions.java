@@ -55,7 +55,7 @@ final class Transactions implements AutoCloseable {
             Producer<byte[], byte[]> producer, List<ProducerRecord<byte[], byte[]>> records) {
         List<Future<RecordMetadata>> sent = new ArrayList<>(records.size());
         // Without this, a missing topic would cost one timeout for each record.
-        producer.partitionsFor(records.get(0).topic());
+        producer.partitionsFor(records.getFirst().topic());
         producer.beginTransaction();
         try {
             for (ProducerRecord<byte[], byte[]> record : records) {

@@ -114,15 +114,15 @@ class PublisherTest {
                 Admin admin = Admin.create(Map.of("bootstrap.servers", kafka.bootstrapServers()))) {
             List<Mutation> mutations = resumes(3);
             LogPosition first =
-                    publisher.publishAtomically(mutations.subList(0, 1)).get(0);
+                    publisher.publishAtomically(mutations.subList(0, 1)).getFirst();
             admin.fenceProducers(transactionalIds(admin)).all().get();
 
             assertThatThrownBy(() -> publisher.publishAtomically(mutations.subList(1, 2)))
                     .isInstanceOf(KafkaUnavailableException.class);
             LogPosition third =
-                    publisher.publishAtomically(mutations.subList(2, 3)).get(0);
+                    publisher.publishAtomically(mutations.subList(2, 3)).getFirst();
 
-            assertLogHolds(List.of(mutations.get(0), mutations.get(2)), List.of(first, third));
+            assertLogHolds(List.of(mutations.getFirst(), mutations.get(2)), List.of(first, third));
         }
     }
 

@@ -121,13 +121,11 @@ final class MutationWriter {
     }
 
     private void value(Object value) throws IOException {
-        if (value instanceof Message message) {
-            message(message);
-        } else if (value instanceof String text) {
-            out.writeString(text);
-        } else {
+        switch (value) {
+            case Message message -> message(message);
+            case String text -> out.writeString(text);
             // Avro encodes an int and a long alike.
-            out.writeLong(((Number) value).longValue());
+            default -> out.writeLong(((Number) value).longValue());
         }
     }
 

@@ -17,11 +17,11 @@ public record Epochs(List<Integer> live) {
     }
 
     public int current() {
-        return live.get(live.size() - 1);
+        return live.getLast();
     }
 
     /** Whether an epoch is out of use, so that its topics may be deleted at any moment. */
     public boolean isRetired(int epoch) {
-        return epoch < live.get(0);
+        return epoch < live.getFirst();
     }
 }

@@ -67,7 +67,7 @@ public final class TopicAdmin implements AutoCloseable {
     /** Creates an epoch's topics, with the log's partition count and replication factor. */
     public void createEpoch(int epoch) {
         List<TopicPartitionInfo> partitions = log().partitions();
-        short replication = (short) partitions.get(0).replicas().size();
+        short replication = (short) partitions.getFirst().replicas().size();
         create(TopicKind.OF_EPOCH, topics.inEpoch(epoch), partitions.size(), replication);
     }
 

@@ -57,7 +57,7 @@ final class TopicChecks {
         }
         List<Finding> findings = new ArrayList<>();
         for (Setting setting :
-                kind.settings(topic.partitions().get(0).replicas().size())) {
+                kind.settings(topic.partitions().getFirst().replicas().size())) {
             String actual = valueIn(config, setting.name());
             if (actual != null && !setting.accepts().test(actual)) {
                 findings.add(new Finding(
@@ -66,7 +66,7 @@ final class TopicChecks {
                                 .formatted(topic.name(), setting.name(), actual, setting.need())));
             }
         }
-        return findings;
+        return List.copyOf(findings);
     }
 
     List<Finding> ofBrokers() {

@@ -76,7 +76,7 @@ record LocalReads(int partition, PartitionStatus status, StoreReader store) {
                             .build());
                 }
             }
-            page = store.sharedPage(page.get(page.size() - 1).atespace());
+            page = store.sharedPage(page.getLast().atespace());
         }
     }
 
@@ -98,8 +98,7 @@ record LocalReads(int partition, PartitionStatus status, StoreReader store) {
                                     : Descriptions.withoutRules(entry.name(), partition, actor));
                 }
             }
-            page = store.page(
-                    request.getAtespace(), page.get(page.size() - 1).name().toString());
+            page = store.page(request.getAtespace(), page.getLast().name().toString());
         }
     }
 
@@ -140,7 +139,7 @@ record LocalReads(int partition, PartitionStatus status, StoreReader store) {
                 awaitCommitted(entry.actor().getPosition());
                 running += entry.actor().hasPublished() ? 1 : 0;
             }
-            page = store.page(atespace, page.get(page.size() - 1).name().toString());
+            page = store.page(atespace, page.getLast().name().toString());
         }
         return running;
     }

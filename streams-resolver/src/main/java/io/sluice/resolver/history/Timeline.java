@@ -174,7 +174,7 @@ public final class Timeline {
             throw new GapException(unindexed());
         }
         Trail trail = seal.getTrail();
-        if (!replayed.isEmpty() && replayed.get(0).arrival().offset() == trail.getOffsets(0)) {
+        if (!replayed.isEmpty() && replayed.getFirst().arrival().offset() == trail.getOffsets(0)) {
             return replayed;
         }
         Seal previous = trail.getFromNothing() ? null : seals.atOrBefore(trail.getOffsets(0) - 1);
@@ -192,8 +192,8 @@ public final class Timeline {
         if (!substance(state).equals(substance(seal.getState()))) {
             throw new GapException(HISTORY_GAP_UNINDEXED);
         }
-        replayed = changes;
-        return changes;
+        replayed = List.copyOf(changes);
+        return replayed;
     }
 
     /** Leaves out what fan-out changes, and reasons, which another release may word differently. */

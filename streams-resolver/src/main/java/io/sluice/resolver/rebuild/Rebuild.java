@@ -149,7 +149,7 @@ public final class Rebuild {
                             new UnmadeCopies(partitions, () -> epochs.resolved(predecessor, partitions)),
                             meters);
                     // With the resolvers down, these are what gives the new epoch recent marks.
-                    Heartbeats unused = Heartbeats.start(kafka, log, stream::fail, Clock.systemUTC(), meters)) {
+                    var _ = Heartbeats.start(kafka, log, stream::fail, Clock.systemUTC(), meters)) {
                 stream.start();
                 new CatchUp(admin, epoch, REPLAY_STALL).await((offsets, end) -> {
                     requireUnrivalled(published.poll(Duration.ZERO));

@@ -72,7 +72,7 @@ public final class StatusService extends ResolverStatusGrpc.ResolverStatusImplBa
         for (CompletableFuture<PartitionReport> partition : partitions) {
             whole = whole.thenCombine(partition, DescribePartitionsResponse.Builder::addPartitions);
         }
-        var unused = whole.whenComplete((response, failure) -> {
+        var _ = whole.whenComplete((response, failure) -> {
             if (failure != null) {
                 caller.onError(failure);
             } else {

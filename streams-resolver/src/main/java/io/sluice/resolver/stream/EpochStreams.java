@@ -120,7 +120,7 @@ public final class EpochStreams implements AutoCloseable {
                 registry);
         streams.put(epoch, stream);
         newest = epoch;
-        var unused = stream.terminated().whenComplete((closed, failure) -> {
+        var _ = stream.terminated().whenComplete((closed, failure) -> {
             if (failure != null && epoch == newest) {
                 fail(failure);
             } else if (failure != null) {

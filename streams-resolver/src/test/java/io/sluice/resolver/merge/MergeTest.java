@@ -68,7 +68,7 @@ class MergeTest {
     void defaultPortsAreFilledIn() {
         log.apply(actor.granted("a.test"));
 
-        assertThat(Sample.rulesOf(log.served).get(0).getHttp().getPorts().getNumbersList())
+        assertThat(Sample.rulesOf(log.served).getFirst().getHttp().getPorts().getNumbersList())
                 .containsExactly(80);
     }
 

@@ -1,6 +1,7 @@
 package io.sluice.resolver.merge;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -90,7 +91,7 @@ class OrderIndependenceTest {
         if (lifecycles.isEmpty() || lifecycles.stream().anyMatch(l -> l.state() == ActorState.DELETED)) {
             return Outcome.NOTHING;
         }
-        Lifecycle lifecycle = Collections.max(lifecycles, comparing(Lifecycle::version));
+        Lifecycle lifecycle = Collections.max(lifecycles, comparingLong(Lifecycle::version));
         String worker = lifecycle.worker() == null ? "" : lifecycle.worker().address();
         List<DocumentChange> documents = own.stream()
                 .flatMap(m -> m.documents().stream())
@@ -102,7 +103,7 @@ class OrderIndependenceTest {
                         comparing(DocumentChange::createdAt)
                                 .thenComparing(DocumentChange::uid)
                                 .thenComparing(DocumentChange::deleted)
-                                .thenComparing(DocumentChange::version)))
+                                .thenComparingLong(DocumentChange::version)))
                 .filter(document -> !document.deleted())
                 .toList();
         List<String> hosts = documents.stream()

@@ -146,7 +146,7 @@ class CompactionTest {
         task.process(logged(new Declaration("bridge", true).toRecord("log", 0), Sample.START), 2);
         task.process(logged(new Block(name, true, "ann").toRecord("log", 1), Sample.START), 3);
 
-        assertThat(Mark.parseFrom(task.effective().get(0).value()).getCompleteUntilMillis())
+        assertThat(Mark.parseFrom(task.effective().getFirst().value()).getCompleteUntilMillis())
                 .isEqualTo(1000);
         EffectiveRecord blocked =
                 EffectiveRecord.parseFrom(task.effective().get(1).value());

@@ -103,7 +103,7 @@ final class IndexedPartition {
 
     void append(ProducerRecord<byte[], byte[]> record) {
         log.add(logged(record));
-        process(log.get(log.size() - 1));
+        process(log.getLast());
     }
 
     /** Restarts as after the loss of the group's offsets. */

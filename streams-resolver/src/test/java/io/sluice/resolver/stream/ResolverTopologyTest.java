@@ -171,7 +171,7 @@ class ResolverTopologyTest {
     void aMarkNamesItsLogAndNeverPassesLogTime() throws InvalidProtocolBufferException {
         beat(Heartbeat.RESOLVER, now + 60_000);
 
-        assertThat(Mark.parseFrom(read(TOPICS.effective()).get(0).value()))
+        assertThat(Mark.parseFrom(read(TOPICS.effective()).getFirst().value()))
                 .isEqualTo(Mark.newBuilder()
                         .setLogId("log-id")
                         .setPartitionCount(1)

@@ -116,7 +116,7 @@ final class RecordApplier {
         }
         EffectiveRecord record = EffectiveRecord.parseFrom(value);
         // Much garbage parses as protobuf. Little of it has a UID.
-        Uid unused = new Uid(record.getUid());
+        var _ = new Uid(record.getUid());
         return record;
     }
 

@@ -84,7 +84,7 @@ final class Succession {
         servedEarlier = served;
         nextPauseMillis = clock.millis() + PAUSE_INTERVAL_MILLIS;
         if (close) {
-            var unused = monitor.waitForUninterruptibly(monitor.newGuard(() -> incumbent == next), PAUSE);
+            var _ = monitor.waitForUninterruptibly(monitor.newGuard(() -> incumbent == next), PAUSE);
         }
     }
 

@@ -33,18 +33,18 @@ class CensusTest {
         edge.write("a/one", running("u", "g1"));
         peer.send(subscribe(POLICY, "a/one/u"));
         assertThat(states()).containsExactly("a/one/u UNANSWERED sent=g1 acked=null ");
-        peer.send(ack(peer.responses().get(0)));
+        peer.send(ack(peer.responses().getFirst()));
         assertThat(states()).containsExactly("a/one/u ACKED sent=g1 acked=g1 ");
 
         peer.allow(0);
         edge.write("a/one", running("u", "g2"));
         assertThat(states()).containsExactly("a/one/u UNSENT sent=g1 acked=g1 ");
         peer.allow(10);
-        peer.send(nack(peer.responses().get(0), "no"));
+        peer.send(nack(peer.responses().getFirst(), "no"));
         assertThat(states()).containsExactly("a/one/u NACKED sent=g2 acked=g1 no");
 
         edge.write("a/one", null);
-        peer.send(ack(peer.responses().get(0)));
+        peer.send(ack(peer.responses().getFirst()));
         assertThat(states()).containsExactly("a/one/u ACKED sent= acked= ");
         assertThat(peer.stream.ledger().receiptCount()).isZero();
     }
@@ -55,7 +55,7 @@ class CensusTest {
         peer.send(subscribe(POLICY, "a/one/u"));
         edge.write("a/one", running("u", "g2"));
 
-        peer.send(ack(peer.responses().get(0)));
+        peer.send(ack(peer.responses().getFirst()));
         peer.send(subscribe(POLICY).setResponseNonce("another server's"));
 
         assertThat(states()).containsExactly("a/one/u UNANSWERED sent=g2 acked=null ");
@@ -84,7 +84,7 @@ class CensusTest {
     @CsvSource({"30, 30", "300, 600"})
     void aClientThatAnswersSteadilyButLateShowsHowLate(int secondsBehind, int mostSecondsShown) {
         peer.send(subscribe(POLICY, "a/one/u"));
-        peer.send(ack(peer.responses().get(0)));
+        peer.send(ack(peer.responses().getFirst()));
         Deque<DeltaDiscoveryResponse> unread = new ArrayDeque<>();
         for (int second = 0; second < 4 * secondsBehind; second++) {
             edge.write("a/one", running("u", "g" + second));
@@ -107,7 +107,7 @@ class CensusTest {
         peer.send(subscribe(POLICY).setNode(Node.newBuilder().setId(smiles)));
         for (int i = 0; i < 20; i++) {
             peer.send(subscribe(POLICY, "a/n" + i + "/u"));
-            peer.send(nack(peer.responses().get(0), smiles));
+            peer.send(nack(peer.responses().getFirst(), smiles));
         }
 
         assertThat(summary().node()).isEqualTo(smiles.substring(0, 127) + "...");
@@ -115,7 +115,7 @@ class CensusTest {
         assertThat(summary().resources())
                 .hasSize(8)
                 .allMatch(resource -> resource.message().equals(smiles.substring(0, 255) + "..."));
-        assertThat(take(Census.full(edge.hub, node -> true)).get(0).resources())
+        assertThat(take(Census.full(edge.hub, node -> true)).getFirst().resources())
                 .filteredOn(resource -> !resource.message().isEmpty())
                 .hasSize(8);
     }
@@ -127,7 +127,7 @@ class CensusTest {
         peer.send(subscribe(POLICY).addAllResourceNamesUnsubscribe(List.of("a/one/u2", "a/one/u4")));
         Census census = Census.of(ActorName.parse("a/one"), edge.hub, node -> true);
 
-        assertThat(take(census).get(0).resources())
+        assertThat(take(census).getFirst().resources())
                 .extracting(StreamReport.Resource::name)
                 .containsExactlyInAnyOrder("a/one/u1", "a/one/u3", "a/one");
 
@@ -165,11 +165,11 @@ class CensusTest {
     }
 
     private StreamReport summary() {
-        return take(Census.summary(edge.hub, node -> true)).get(0);
+        return take(Census.summary(edge.hub, node -> true)).getFirst();
     }
 
     private List<String> states() {
-        return take(Census.full(edge.hub, node -> true)).get(0).resources().stream()
+        return take(Census.full(edge.hub, node -> true)).getFirst().resources().stream()
                 .map(each -> "%s %s sent=%s acked=%s %s"
                         .formatted(each.name(), each.state(), each.sentVersion(), each.ackedVersion(), each.message()))
                 .toList();

@@ -40,9 +40,11 @@ class DeltaProtocolTest {
                 .map(DeltaDiscoveryResponse::getNonce)
                 .doesNotHaveDuplicates()
                 .doesNotContain("");
-        assertThat(responses.get(0).getTypeUrl()).isEqualTo(POLICY);
-        assertThat(responses.get(0).getResources(0).getResource().getTypeUrl()).isEqualTo(POLICY);
-        assertThat(responses.get(0).getResources(0).getResource().getValue()).isEqualTo(body);
+        assertThat(responses.getFirst().getTypeUrl()).isEqualTo(POLICY);
+        assertThat(responses.getFirst().getResources(0).getResource().getTypeUrl())
+                .isEqualTo(POLICY);
+        assertThat(responses.getFirst().getResources(0).getResource().getValue())
+                .isEqualTo(body);
     }
 
     @Test
@@ -67,7 +69,7 @@ class DeltaProtocolTest {
         edge.write("a/one", onWorker(unbound, "w1"));
         List<DeltaDiscoveryResponse> moves = client.responses();
         assertThat(moves).map(DeltaDiscoveryResponse::getTypeUrl).containsExactly(BINDING, BINDING, BINDING);
-        assertThat(entries(moves.get(0))).isEqualTo(entries(moves.get(2))).isNotEqualTo(entries(moves.get(1)));
+        assertThat(entries(moves.getFirst())).isEqualTo(entries(moves.get(2))).isNotEqualTo(entries(moves.get(1)));
 
         edge.write("a/one", onWorker(running("u", ""), "w1"));
         assertThat(client.entries()).containsExactly("a/one/u removed");
@@ -167,7 +169,7 @@ class DeltaProtocolTest {
         List<Resource> sent = clients.stream()
                 .map(each -> getOnlyElement(each.responses()).getResources(0))
                 .toList();
-        assertThat(sent).allSatisfy(each -> assertThat(each).isSameAs(sent.get(0)));
+        assertThat(sent).allSatisfy(each -> assertThat(each).isSameAs(sent.getFirst()));
         assertThat(edge.reads).isZero();
     }
 

@@ -117,7 +117,7 @@ class EvictionTest {
         small.push(large(actor(0), "g2"));
         assertThat(growing.revocations()).containsExactly(Revocation.REPLACED);
 
-        requests.get(0).lease().close();
+        requests.getFirst().lease().close();
         Request retried = small.acquire(actor(3));
         small.push(large(actor(3), "g1"));
         assertThat(retried.generation()).isEqualTo("g1");

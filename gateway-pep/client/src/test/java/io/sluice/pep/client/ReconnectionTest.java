@@ -48,7 +48,8 @@ class ReconnectionTest {
         rig.push(policy(A, "unasked"));
 
         assertThat(rig.streams).hasSize(2).allSatisfy(stream -> {
-            assertThat(stream.requests.get(0).getResourceNamesSubscribeList()).containsExactly("progress");
+            assertThat(stream.requests.getFirst().getResourceNamesSubscribeList())
+                    .containsExactly("progress");
             assertThat(stream.policyRequests()).isEmpty();
         });
         assertThat(rig.grant(A, "g1").generation()).isEqualTo("g1");
@@ -178,7 +179,7 @@ class ReconnectionTest {
     void backoffGrowsToTwoSecondsAndStartsOverAfterAHealthyStream() {
         List<Long> delays = Stream.generate(rig::cutStream).limit(12).toList();
 
-        assertThat(delays.get(0)).isBetween(25L, 50L);
+        assertThat(delays.getFirst()).isBetween(25L, 50L);
         assertThat(delays.get(3)).isBetween(200L, 400L);
         assertThat(delays.subList(6, 12)).allMatch(delay -> delay >= 1_000 && delay <= 2_000);
         assertThat(rig.edgesLeft).isEqualTo(12);
@@ -223,6 +224,6 @@ class ReconnectionTest {
     }
 
     private Map<String, String> announced() {
-        return rig.stream().policyRequests().get(0).getInitialResourceVersionsMap();
+        return rig.stream().policyRequests().getFirst().getInitialResourceVersionsMap();
     }
 }

@@ -55,7 +55,7 @@ final class Rig implements EdgeTransport {
     }
 
     FakeStream stream() {
-        return streams.get(streams.size() - 1);
+        return streams.getLast();
     }
 
     long wall() {
@@ -153,7 +153,7 @@ final class Rig implements EdgeTransport {
         }
 
         DeltaDiscoveryRequest lastRequest() {
-            return requests.get(requests.size() - 1);
+            return requests.getLast();
         }
 
         List<DeltaDiscoveryRequest> policyRequests() {

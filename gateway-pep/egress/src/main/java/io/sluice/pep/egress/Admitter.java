@@ -140,7 +140,7 @@ final class Admitter implements TlsListener.Acceptor {
             return holders.get(
                     chain,
                     () -> new Holder(
-                            config.actorCertificates().identity(chain.get(0)), Expiry.of(chain, config.clock())));
+                            config.actorCertificates().identity(chain.getFirst()), Expiry.of(chain, config.clock())));
         } catch (InvalidInputException e) {
             throw new DeniedException(Denial.CERTIFICATE, e.field() + ": " + e.reason());
         } catch (CertificateException e) {

@@ -59,12 +59,15 @@ final class Applicant {
     }
 
     private void onAdmission(ConnectRequest request, Admission admission) {
-        if (admission instanceof Lease lease) {
-            subject = subject.under(lease.generation());
-            onLease(request, lease);
-        } else if (admission instanceof Refusal refusal) {
-            boolean verdict = refusal.httpStatus() == HttpResponseStatus.FORBIDDEN.code();
-            refuse(request, verdict ? Denial.NO_POLICY : Denial.POLICY_UNAVAILABLE, refusal.reason());
+        switch (admission) {
+            case Lease lease -> {
+                subject = subject.under(lease.generation());
+                onLease(request, lease);
+            }
+            case Refusal refusal -> {
+                boolean verdict = refusal.httpStatus() == HttpResponseStatus.FORBIDDEN.code();
+                refuse(request, verdict ? Denial.NO_POLICY : Denial.POLICY_UNAVAILABLE, refusal.reason());
+            }
         }
     }
 

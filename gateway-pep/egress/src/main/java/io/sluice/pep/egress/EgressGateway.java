@@ -43,7 +43,7 @@ public final class EgressGateway implements AutoCloseable {
                 timeouts.handshake(), timeouts.idle(), config.limits().handshakes());
         OwnAddresses ownAddresses = OwnAddresses.watch();
         EventLoopGroup loops = Transport.newEventLoops("sluice-egress");
-        var unused = loops.terminationFuture().addListener(stopped -> ReferenceCountUtil.release(context));
+        var _ = loops.terminationFuture().addListener(stopped -> ReferenceCountUtil.release(context));
         try {
             Admitter admitter = new Admitter(config, policies, config.newFacilities(ownAddresses, registry));
             return new EgressGateway(

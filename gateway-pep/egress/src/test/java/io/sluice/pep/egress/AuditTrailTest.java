@@ -185,6 +185,6 @@ class AuditTrailTest extends ProtocolFixture {
     }
 
     private AuditRecord last() {
-        return audit.get(audit.size() - 1);
+        return audit.getLast();
     }
 }

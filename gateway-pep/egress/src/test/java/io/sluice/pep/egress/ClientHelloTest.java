@@ -81,7 +81,7 @@ class ClientHelloTest extends GatewayFixture {
         List<EmbeddedChannel> origins = new ArrayList<>();
         Facilities dialling = config.withDialer((loop, address) -> {
                     origins.add(new EmbeddedChannel());
-                    return loop.newSucceededFuture(new MemoryTunnel(origins.get(0)));
+                    return loop.newSucceededFuture(new MemoryTunnel(origins.getFirst()));
                 })
                 .newFacilities(Set::of, meters);
         Lease lease = (Lease) policies.acquire(ACTOR, cause -> {}).join();

@@ -89,7 +89,7 @@ class DrainTest extends ProtocolFixture {
         ends.origin().endOutput();
         ends.actor().assertEnds();
         Flood upload = new Flood(ends.actor(), ENDLESS);
-        Future<?> unused = inBackground(upload);
+        var _ = inBackground(upload);
         long sent = upload.awaitStall();
         ends.actor().endOutput();
 

@@ -20,7 +20,7 @@ class PendingNamesTest {
     @Test
     void anActorAtItsLimitWaitsOnlyForNamesItAskedForAndHurtsNobodyElse() {
         Promise<Void> first = loop.newPromise();
-        var unused = names.start(GREEDY, Host.parseServerName("a.test"), loop, () -> first);
+        var _ = names.start(GREEDY, Host.parseServerName("a.test"), loop, () -> first);
         assertThat(start(GREEDY, "b.test").isDone()).isFalse();
 
         assertThat(start(GREEDY, "c.test").cause()).hasMessageContaining("2 names waiting for DNS");

@@ -111,7 +111,7 @@ class RetryTest extends ProtocolFixture {
         Future<?> refusing = inBackground(() -> {
             while (true) {
                 Http2Peer origin = Http2Peer.server(acceptOrigin());
-                Future<?> unused = inBackground(() -> refuseEveryStream(origin, attempts));
+                var _ = inBackground(() -> refuseEveryStream(origin, attempts));
             }
         });
         Http2Stream call = Http2Peer.client(openTunnel(80)).open(POST_ROOT, false);

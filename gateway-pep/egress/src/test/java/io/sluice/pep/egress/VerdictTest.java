@@ -134,8 +134,8 @@ class VerdictTest extends GatewayFixture {
             return;
         }
         assertThat(dialled).hasSize(1);
-        assertThat(dialled.get(0).getPort()).isEqualTo(port);
-        assertThat(resolved.isEmpty() ? dialled.get(0).getHostString() : resolved.get(0))
+        assertThat(dialled.getFirst().getPort()).isEqualTo(port);
+        assertThat(resolved.isEmpty() ? dialled.getFirst().getHostString() : resolved.getFirst())
                 .isEqualTo(host);
         resolved.clear();
         dialled.clear();

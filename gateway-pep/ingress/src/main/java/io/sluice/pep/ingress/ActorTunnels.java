@@ -14,7 +14,7 @@ import io.sluice.pep.proxy.tunnel.Tunnel;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Set;
+import java.util.SequencedSet;
 
 /**
  * Opens tunnels to Actors through their workers' CONNECT ports. A shared one is a stream on a {@link Carrier}, so that
@@ -29,7 +29,7 @@ final class ActorTunnels {
     /** Oldest first, so that those which a burst has added fall out of use. */
     private final ListMultimap<Worker, Carrier> carriers = ArrayListMultimap.create();
     /** Those with no tunnel, longest unused first. */
-    private final Set<Carrier> unused = new LinkedHashSet<>();
+    private final SequencedSet<Carrier> unused = new LinkedHashSet<>();
     /** The dials that may yield a carrier, which a burst of requests had better wait for. */
     private final Map<Worker, Future<Tunnel>> dials = new HashMap<>();
 
@@ -86,7 +86,7 @@ final class ActorTunnels {
     private void keep(Carrier carrier) {
         unused.add(carrier);
         if (unused.size() > MAX_UNUSED_CARRIERS) {
-            unused.iterator().next().reset();
+            unused.getFirst().reset();
         }
     }
 

@@ -36,7 +36,7 @@ final class Doorman implements TlsListener.Acceptor {
 
     @Override
     public boolean onConnection(Tunnel connection, List<X509Certificate> peerChain) {
-        Peer peer = Peer.of(peerChain.get(0));
+        Peer peer = Peer.of(peerChain.getFirst());
         if (!config.callers().allows(peer)) {
             turnAway(connection, Refusal.CERTIFICATE, peer + " may not use this gateway");
             return false;

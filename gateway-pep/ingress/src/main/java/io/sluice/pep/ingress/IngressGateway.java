@@ -50,7 +50,7 @@ public final class IngressGateway implements AutoCloseable {
                 .register(registry);
         TlsListener.Limits limits = new TlsListener.Limits(timeouts.handshake(), timeouts.idle(), MAX_PENDING);
         EventLoopGroup loops = Transport.newEventLoops("sluice-ingress");
-        var unused = loops.terminationFuture().addListener(stopped -> {
+        var _ = loops.terminationFuture().addListener(stopped -> {
             ReferenceCountUtil.release(context);
             workers.release();
         });

@@ -11,7 +11,8 @@ record Head(String firstLine, List<String> fields) {
     static Head read(Wire wire) throws IOException {
         List<String> lines = wire.readHead().strip().lines().toList();
         return new Head(
-                lines.get(0), lines.stream().skip(1).map(Head::lowerCaseName).toList());
+                lines.getFirst(),
+                lines.stream().skip(1).map(Head::lowerCaseName).toList());
     }
 
     static Head of(HeaderBlock block) {
@@ -33,7 +34,7 @@ record Head(String firstLine, List<String> fields) {
     String readBody(Wire wire) throws IOException {
         if (values("transfer-encoding").isEmpty()) {
             List<String> length = values("content-length");
-            return length.isEmpty() ? "" : wire.read(Integer.parseInt(length.get(0)));
+            return length.isEmpty() ? "" : wire.read(Integer.parseInt(length.getFirst()));
         }
         String body = wire.readChunks();
         for (String trailer = wire.readThrough("\r\n"); !trailer.isBlank(); ) {

@@ -11,7 +11,6 @@ import io.sluice.pep.testing.Http2Stream;
 import io.sluice.pep.testing.Wire;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -154,7 +153,7 @@ class LostWorkerTest extends IngressFixture {
     @MethodSource("ports")
     void anActorThatDropsEveryRequestCannotKeepOneGoingRound(WorkerPort port) throws Exception {
         use(port);
-        Future<?> unused = inBackground(() -> {
+        var _ = inBackground(() -> {
             for (int i = 0; i < 10; i++) {
                 first.receive(ACTOR).wire().reset();
             }
@@ -193,12 +192,12 @@ class LostWorkerTest extends IngressFixture {
         List<String> delivered = new CopyOnWriteArrayList<>();
         Caller caller = caller(Version.HTTP1);
         Wire pooled = serveOne(caller, first, ACTOR, 80);
-        Future<?> unusedOld = inBackground(() -> {
+        var _ = inBackground(() -> {
             delivered.add(first.receiveOn(pooled, ACTOR, 80).body());
             pooled.close();
             return null;
         });
-        Future<?> unusedNew = inBackground(() -> {
+        var _ = inBackground(() -> {
             Delivery delivery = first.receive(ACTOR);
             delivered.add(delivery.body());
             return delivery.answer("ok");

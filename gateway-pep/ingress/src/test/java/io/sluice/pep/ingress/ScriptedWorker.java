@@ -90,7 +90,7 @@ final class ScriptedWorker implements AutoCloseable {
         socket.setUseClientMode(false);
         socket.setNeedClientAuth(true);
         socket.setHandshakeApplicationProtocolSelector(
-                (unused, offered) -> speaksHttp2 && offered.contains("h2") ? "h2" : "http/1.1");
+                (_, offered) -> speaksHttp2 && offered.contains("h2") ? "h2" : "http/1.1");
         socket.startHandshake();
         assertThat(socket.getApplicationProtocol().isEmpty() ? "http/1.1" : socket.getApplicationProtocol())
                 .isEqualTo(expectedProtocol);

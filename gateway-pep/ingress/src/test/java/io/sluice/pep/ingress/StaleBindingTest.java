@@ -58,7 +58,7 @@ class StaleBindingTest extends IngressFixture {
         use(port);
         String body = text(HELD_BYTES);
         Call call = caller(version).begin("POST", body.length());
-        Future<?> unused = inBackground(() -> call.send(body).end());
+        var _ = inBackground(() -> call.send(body).end());
 
         first.turnAway();
 
@@ -101,7 +101,7 @@ class StaleBindingTest extends IngressFixture {
     void aLargeBodyNeedsNoResolveOverATunnelThatTheWorkerHasAccepted() throws Exception {
         String body = text(4 * HELD_BYTES);
         Call call = caller(Version.HTTP1).begin("POST", Caller.UNBOUNDED);
-        Future<?> unused = inBackground(() -> call.send(body).end());
+        var _ = inBackground(() -> call.send(body).end());
 
         assertEchoed(first, call, body);
 
@@ -113,7 +113,7 @@ class StaleBindingTest extends IngressFixture {
         use(WorkerPort.PROXY);
         String body = text(HELD_BYTES + 1);
         Call call = caller(Version.HTTP1).begin("POST", body.length());
-        Future<?> unused = inBackground(() -> call.send(body));
+        var _ = inBackground(() -> call.send(body));
 
         second.turnAway();
 
@@ -195,7 +195,7 @@ class StaleBindingTest extends IngressFixture {
     }
 
     private void assertNeverSentToTheStaleWorker(Call call, String body) throws IOException {
-        Future<?> unused = inBackground(() -> call.send(body).end());
+        var _ = inBackground(() -> call.send(body).end());
         Wire stale = first.tunnels() ? first.turnAway() : null;
 
         assertEchoed(second, call, body);

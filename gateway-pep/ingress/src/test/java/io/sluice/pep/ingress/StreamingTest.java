@@ -11,7 +11,6 @@ import io.sluice.pep.testing.Http2Stream;
 import io.sluice.pep.testing.Wire;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.Future;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -64,10 +63,10 @@ class StreamingTest extends IngressFixture {
     void bodiesLargerThanAnyWindowArriveIntact(Version version) throws Exception {
         String body = text(1 << 20);
         Call call = caller(version).begin("PUT", body.length());
-        Future<?> unusedUpload = inBackground(() -> call.send(body).end());
+        var _ = inBackground(() -> call.send(body).end());
 
         Delivery delivery = first.receive(ACTOR);
-        Future<?> unusedEcho = inBackground(() -> delivery.answer(delivery.body()));
+        var _ = inBackground(() -> delivery.answer(delivery.body()));
 
         assertThat(Arrays.mismatch(call.read().body().toCharArray(), body.toCharArray()))
                 .as("the first byte that differs")

@@ -44,7 +44,7 @@ final class FirstReachable extends ManagedChannel {
         while ((state == ConnectivityState.IDLE || state == ConnectivityState.CONNECTING) && !deadline.isExpired()) {
             CountDownLatch changed = new CountDownLatch(1);
             server.notifyWhenStateChanged(state, changed::countDown);
-            var unused = Uninterruptibles.awaitUninterruptibly(
+            var _ = Uninterruptibles.awaitUninterruptibly(
                     changed, deadline.timeRemaining(TimeUnit.NANOSECONDS), TimeUnit.NANOSECONDS);
             state = server.getState(true);
         }

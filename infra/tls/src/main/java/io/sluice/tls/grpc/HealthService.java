@@ -35,7 +35,7 @@ public final class HealthService implements BindableService, AutoCloseable {
     }
 
     public void follow(BooleanSupplier readiness) {
-        var unused = timer.scheduleWithFixedDelay(
+        var _ = timer.scheduleWithFixedDelay(
                 () -> report(readiness.getAsBoolean()), 0, POLL_MILLIS, TimeUnit.MILLISECONDS);
     }
 

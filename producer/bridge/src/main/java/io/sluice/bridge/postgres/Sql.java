@@ -40,7 +40,7 @@ record Sql(Connection connection) implements AutoCloseable {
 
     <T> @Nullable T first(String sql, Reader<T> reader, Object... arguments) throws SQLException {
         List<T> found = all(sql, reader, arguments);
-        return found.isEmpty() ? null : found.get(0);
+        return found.isEmpty() ? null : found.getFirst();
     }
 
     String text(String sql, Object... arguments) throws SQLException {

@@ -35,12 +35,12 @@ class PlannerTest {
 
     @Test
     void aPolicyThatCannotBeUsedGrantsNothingAndLeavesNoOlderGrant() {
-        EgressRule.Builder deep = allow("a.test").get(0).toBuilder();
+        EgressRule.Builder deep = allow("a.test").getFirst().toBuilder();
         deep.getHttpBuilder().getPortsBuilder().setUnknownFields(UNKNOWN);
         EgressPolicy.Builder narrowed =
                 EgressPolicy.newBuilder().addAllRules(allow("a.test")).setUnknownFields(UNKNOWN);
         for (Row bad : List.of(
-                policy("p", 2, 1, List.of(allow("b.test").get(0), deep.build())),
+                policy("p", 2, 1, List.of(allow("b.test").getFirst(), deep.build())),
                 policy("p", 2, 1, allow("a".repeat(500_000))),
                 new Row("p", 2, narrowed.build().toByteString()),
                 new Row("p", 2, GARBAGE))) {

@@ -62,7 +62,7 @@ final class Effects {
             return false;
         }
         List<String> parts = Splitter.on('/').splitToList(uri.substring(SECRET_SCHEME.length()));
-        return parts.size() >= 3 && HostNames.isName(parts.get(0)) && !parts.contains("");
+        return parts.size() >= 3 && HostNames.isName(parts.getFirst()) && !parts.contains("");
     }
 
     private static void validateJwt(ActorJwtSource jwt) {

@@ -68,7 +68,7 @@ public final class Rules {
         if (bodies.size() != 1) {
             throw new InvalidInputException("", "must set exactly one of http, https and tlsPassthrough");
         }
-        RuleBody body = bodies.get(0);
+        RuleBody body = bodies.getFirst();
         try {
             HOSTNAMES.validate(body.hostnames(), identity(), Rules::validatePattern);
             validatePorts(body.ports());

@@ -43,7 +43,7 @@ public record Positions(String logId, long markMillis, Map<Integer, Long> offset
             Map<Integer, Long> offsets = new TreeMap<>();
             OFFSETS.split(parts.get(2))
                     .forEach((partition, offset) -> offsets.put(Integer.valueOf(partition), Long.valueOf(offset)));
-            return new Positions(parts.get(0), Long.parseLong(parts.get(1)), offsets);
+            return new Positions(parts.getFirst(), Long.parseLong(parts.get(1)), offsets);
         } catch (IllegalArgumentException e) {
             throw malformed(text);
         }

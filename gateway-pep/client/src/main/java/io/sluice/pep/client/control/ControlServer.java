@@ -37,7 +37,7 @@ public final class ControlServer implements AutoCloseable {
     private ControlServer(Server server, HealthService health) {
         this.health = health;
         this.server = server;
-        this.address = (InetSocketAddress) server.getListenSockets().get(0);
+        this.address = (InetSocketAddress) server.getListenSockets().getFirst();
     }
 
     /** Lets {@code operators}, and nobody else, control {@code policies}. Its health is theirs. */
@@ -105,7 +105,7 @@ public final class ControlServer implements AutoCloseable {
             } else {
                 log.warn("{} suspended the staleness bound with a hold of {} s", Peers.current(), length.toSeconds());
             }
-            var unused = applied.whenComplete((done, failure) -> {
+            var _ = applied.whenComplete((done, failure) -> {
                 if (failure != null) {
                     caller.onError(failure);
                 } else {

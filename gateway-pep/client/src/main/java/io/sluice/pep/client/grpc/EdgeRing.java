@@ -60,7 +60,7 @@ final class EdgeRing {
             throw new UnknownHostException("no address is known for " + InvalidInputException.quote(names.toString()));
         }
         Collections.shuffle(edges, random);
-        if (edges.get(0).equals(last)) {
+        if (edges.getFirst().equals(last)) {
             Collections.rotate(edges, -1);
         }
         round = edges;

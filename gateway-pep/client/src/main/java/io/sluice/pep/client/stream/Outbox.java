@@ -127,7 +127,7 @@ final class Outbox {
     }
 
     private static int batchSize(Set<String> names) {
-        return Math.max(1, Math.min(names.size(), NAMES_PER_REQUEST));
+        return Math.clamp(names.size(), 1, NAMES_PER_REQUEST);
     }
 
     private void ask(DeltaDiscoveryRequest.Builder request) {

@@ -24,7 +24,7 @@ final class Patience {
         this.random = random;
         // A quarter of the bound leaves the rest for finding a better edge.
         long quarter = Math.min(maxStaleness.toMillis() / 4, LONGEST_LAG_MILLIS);
-        silenceMillis = Math.max(SHORTEST_STAY_MILLIS, Math.min(quarter, LONGEST_SILENCE_MILLIS));
+        silenceMillis = Math.clamp(quarter, SHORTEST_STAY_MILLIS, LONGEST_SILENCE_MILLIS);
         lagMillis = Math.max(quarter, HEALTHY_LAG_MILLIS);
     }
 

@@ -28,7 +28,7 @@ class EdgeRingTest {
         for (int round = 0; round < 100; round++) {
             List<String> visited = visit(ring, 3);
             assertThat(visited).containsExactlyInAnyOrder("192.0.2.1:9", "[2001:db8::1]:9", "192.0.2.2:9");
-            assertThat(visited.get(0)).isNotEqualTo(last);
+            assertThat(visited.getFirst()).isNotEqualTo(last);
             last = visited.get(2);
         }
     }

@@ -113,7 +113,7 @@ final class FileProvider implements Provider {
             }
             return Path.of(uri.provider(), String.join("/", segments));
         }
-        if (!segments.get(0).equals(atespace)) {
+        if (!segments.getFirst().equals(atespace)) {
             throw CredentialException.denied("the secret is outside this Actor's atespace");
         }
         return Path.of(String.join("/", segments.subList(1, segments.size())));

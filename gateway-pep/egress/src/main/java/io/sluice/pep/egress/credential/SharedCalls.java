@@ -55,7 +55,7 @@ final class SharedCalls {
         }
         CompletableFuture<Secret> result = call.result;
         // Composed, so that the place is given back even if start throws.
-        var unused = CompletableFuture.completedFuture(start)
+        var _ = CompletableFuture.completedFuture(start)
                 .thenCompose(Supplier::get)
                 .whenComplete((secret, failure) -> {
                     // First, so that a request made on seeing this result cannot be given the same one.

@@ -59,7 +59,7 @@ class ActorJwtTest {
         assertThat(prefixed.get()).containsExactly("Bearer h.p.s");
         assertThat(call.method()).isEqualTo(SubstrateStub.MINT);
         UnknownFieldSet actor = UnknownFieldSet.parseFrom(
-                call.request().getField(1).getLengthDelimitedList().get(0));
+                call.request().getField(1).getLengthDelimitedList().getFirst());
         assertThat(texts(actor, 1)).containsExactly("shop");
         assertThat(texts(actor, 2)).containsExactly("agent");
         assertThat(texts(call.request(), 2)).containsExactly("vendor", "partner");

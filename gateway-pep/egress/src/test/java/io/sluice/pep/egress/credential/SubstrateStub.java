@@ -52,7 +52,7 @@ public final class SubstrateStub implements AutoCloseable {
     /** One call, which stays open until the test answers it. */
     public record Call(String method, UnknownFieldSet request, StreamObserver<Empty> response) {
         public String text(int field) {
-            return texts(request, field).get(0);
+            return texts(request, field).getFirst();
         }
 
         public void answer(String secret) {

@@ -33,7 +33,7 @@ record Handshake(Throwable failure, String protocol, List<Certificate> chain, in
                 : new Handshake(
                         requireNonNull(client.handshakeFuture().cause(), "unfinished"), null, List.of(), received);
         for (EmbeddedChannel side : List.of(clientSide, serverSide)) {
-            var unused = side.pipeline().close();
+            var _ = side.pipeline().close();
             side.runPendingTasks();
             side.releaseOutbound();
         }

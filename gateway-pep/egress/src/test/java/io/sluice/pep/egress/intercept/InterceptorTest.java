@@ -63,7 +63,7 @@ class InterceptorTest {
     @Tag("portable")
     void aLeafIsShortLivedForOneNameAndForServersOnly() throws Exception {
         Handshake handshake = greet(context(SHOP).newHandler(DEFAULT), SHOP, ROOT);
-        X509Certificate leaf = (X509Certificate) handshake.chain().get(0);
+        X509Certificate leaf = (X509Certificate) handshake.chain().getFirst();
 
         assertThat(handshake.protocol()).isEqualTo("h2");
         assertThat(leaf.getSubjectAlternativeNames()).containsExactly(List.of(2, "shop.test"));
@@ -85,7 +85,8 @@ class InterceptorTest {
         Handshake handshake = greet(context(SHOP).newHandler(DEFAULT), SHOP, ROOT);
 
         assertThat(handshake.chain()).hasSize(2);
-        assertThat(((X509Certificate) handshake.chain().get(0)).getNotAfter()).isEqualTo(expiry);
+        assertThat(((X509Certificate) handshake.chain().getFirst()).getNotAfter())
+                .isEqualTo(expiry);
         now = expiry;
         assertThatThrownBy(() -> context(SHOP)).hasMessageContaining("CA expired");
     }
@@ -123,7 +124,7 @@ class InterceptorTest {
         assertThat(second).isNotSameAs(first);
         now = now.plus(ofMinutes(10));
         assertThat(context(SHOP)).isSameAs(second);
-        await().until(() -> context(SHOP) != second);
+        await().until(() -> !context(SHOP).equals(second));
     }
 
     @Test
@@ -178,7 +179,7 @@ class InterceptorTest {
 
             next.credential().write(bundle);
 
-            await().until(() -> loaded.contextFor(loop, SHOP).get() != before);
+            await().until(() -> !loaded.contextFor(loop, SHOP).get().equals(before));
             SslHandler session = loaded.contextFor(loop, SHOP).get().newHandler(DEFAULT);
             assertThat(greet(session, SHOP, next).failure()).isNull();
         }

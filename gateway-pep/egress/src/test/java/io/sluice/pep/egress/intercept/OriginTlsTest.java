@@ -117,7 +117,7 @@ class OriginTlsTest {
 
         // BoringSSL's engine lists this pseudo-protocol whatever it is told.
         assertThat(client.engine().getEnabledProtocols()).isSubsetOf("TLSv1.3", "TLSv1.2", "SSLv2Hello");
-        var unused = channel.pipeline().removeFirst();
+        var _ = channel.pipeline().removeFirst();
         channel.releaseOutbound();
     }
 

@@ -85,7 +85,7 @@ final class Exchange extends ServerCall.Listener<ProcessingRequest> {
         }
         asked = true;
         awaited = attempt.route(message);
-        var unused = awaited.thenAccept(this::send);
+        var _ = awaited.thenAccept(this::send);
     }
 
     private synchronized void send(ProcessingResponse reply) {

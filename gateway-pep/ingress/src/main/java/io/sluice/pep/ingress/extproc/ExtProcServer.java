@@ -31,7 +31,7 @@ public final class ExtProcServer implements AutoCloseable {
     private ExtProcServer(Server server, HealthService health) {
         this.server = server;
         this.health = health;
-        this.address = (InetSocketAddress) server.getListenSockets().get(0);
+        this.address = (InetSocketAddress) server.getListenSockets().getFirst();
     }
 
     /**

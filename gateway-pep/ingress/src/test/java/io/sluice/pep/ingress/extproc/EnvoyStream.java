@@ -54,7 +54,7 @@ final class EnvoyStream implements AutoCloseable {
         var reply = new ArrayList<ProcessingResponse>();
         Queues.drainUninterruptibly(replies, reply, 1, 10, TimeUnit.SECONDS);
         assertThat(reply).as("a reply on a stream whose end is %s", end).hasSize(1);
-        return reply.get(0);
+        return reply.getFirst();
     }
 
     ProcessingResponse ask(ProcessingRequest.Builder message) {

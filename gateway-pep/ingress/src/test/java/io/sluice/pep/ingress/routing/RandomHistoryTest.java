@@ -67,7 +67,7 @@ class RandomHistoryTest {
         }
 
         private Binding truth() {
-            return states.get(states.size() - 1);
+            return states.getLast();
         }
 
         private void place() {

@@ -62,7 +62,7 @@ final class RoutingRig implements EdgeTransport, EdgeTransport.Stream {
     }
 
     Call lastCall() {
-        return calls.get(calls.size() - 1);
+        return calls.getLast();
     }
 
     void answer(Call call, ResumeActorResponse response) {

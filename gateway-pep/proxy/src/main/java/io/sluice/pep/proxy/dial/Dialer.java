@@ -14,7 +14,7 @@ public interface Dialer {
 
     /** Dials one address after another, of at least one, until one accepts. Fails as the last one did. */
     default Future<Tunnel> dialAny(EventLoop loop, List<InetSocketAddress> addresses) {
-        Future<Tunnel> first = dial(loop, addresses.get(0));
+        Future<Tunnel> first = dial(loop, addresses.getFirst());
         if (addresses.size() == 1) {
             return first;
         }

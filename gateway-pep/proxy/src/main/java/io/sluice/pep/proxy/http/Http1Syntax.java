@@ -110,7 +110,7 @@ public final class Http1Syntax {
         List<String> codings = headers.getAll(TRANSFER_ENCODING);
         return http11
                 && codings.size() == 1
-                && HttpHeaderValues.CHUNKED.contentEqualsIgnoreCase(codings.get(0))
+                && HttpHeaderValues.CHUNKED.contentEqualsIgnoreCase(codings.getFirst())
                 && !headers.contains(CONTENT_LENGTH);
     }
 }

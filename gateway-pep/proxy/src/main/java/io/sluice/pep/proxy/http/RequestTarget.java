@@ -25,7 +25,7 @@ final class RequestTarget {
         if (hosts.size() > 1) {
             throw new RefusedException(BAD_REQUEST, "the request has more than one Host header");
         }
-        String host = hosts.isEmpty() ? "" : hosts.get(0);
+        String host = hosts.isEmpty() ? "" : hosts.getFirst();
         String target = head.uri();
         if (!VISIBLE_ASCII.matchesAllOf(target)) {
             throw new RefusedException(BAD_REQUEST, "the request target must be percent-encoded ASCII");
