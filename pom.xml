@@ -49,8 +49,10 @@
     <slf4j.version>2.0.20</slf4j.version>
     <!-- "embedded" or "testcontainers": the Kafka that tests run on. -->
     <test.kafka>embedded</test.kafka>
+    <!-- As the launcher has it. Without the second, Netty takes other, slower paths. -->
+    <test.access>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.access>
     <!-- Test JVMs are short-lived, so the optimizing compiler would cost more than it gains. -->
-    <argLine>-Xmx1500m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <argLine>-Xmx1500m -XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${test.access}</argLine>
   </properties>
 
   <dependencyManagement>

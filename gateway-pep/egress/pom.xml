@@ -100,7 +100,7 @@
             <configuration>
               <groups>bounded-memory</groups>
               <!-- With the optimizing compiler, since only it gives the test's TLS client hardware AES. -->
-              <argLine>-Xmx128m -XX:MaxDirectMemorySize=64m -XX:+UseSerialGC</argLine>
+              <argLine>-Xmx128m -XX:MaxDirectMemorySize=64m -XX:+UseSerialGC ${test.access}</argLine>
               <systemPropertyVariables>
                 <io.netty.leakDetection.acquireAndReleaseOnly>true</io.netty.leakDetection.acquireAndReleaseOnly>
               </systemPropertyVariables>

@@ -1,7 +1,7 @@
 module sluice.test/interop
 
-go 1.26.0
+go 1.27.0
 
-require golang.org/x/net v0.64.0
+require golang.org/x/net v0.65.0
 
-require golang.org/x/text v0.44.0 // indirect
+require golang.org/x/text v0.45.0 // indirect

@@ -137,7 +137,6 @@ public final class Rebuild {
         return log;
     }
 
-    @SuppressWarnings("try") // The heartbeats need only to run.
     private void replay(int epoch, LogDescription log, Path workDir) throws InterruptedException {
         MeterRegistry meters = new SimpleMeterRegistry();
         int partitions = log.partitionCount();

@@ -158,9 +158,8 @@ class StaleBindingTest extends IngressFixture {
         assertThat(stale.readBody()).isEqualTo("message");
         bindings.place(second.hosting(ACTOR));
 
-        stale.sendHeaders(List.of(":status: 421", "x-ate-assignment-stale: true"), false)
-                .send("gone")
-                .end();
+        // No body follows, since the gateway may cancel the stream before one could.
+        stale.sendHeaders(List.of(":status: 421", "x-ate-assignment-stale: true"), false);
 
         assertGrpcEchoed(call);
     }
