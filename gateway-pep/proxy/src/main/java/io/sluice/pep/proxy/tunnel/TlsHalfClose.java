@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * <p>The JDK's engine does so under TLS 1.3 only: under TLS 1.2 it answers the peer's close_notify with its own.
  */
 public final class TlsHalfClose extends ChannelInboundHandlerAdapter {
+    /** The largest read from a socket. Encrypted record by record, one such read would take two writes to pass on. */
+    private static final int WRAP_BYTES = 64 * 1024;
+
     private final Channel channel;
     private final SslHandler tls;
     private final @Nullable BoringSslShutdown boringSsl;
@@ -28,6 +31,7 @@ public final class TlsHalfClose extends ChannelInboundHandlerAdapter {
     TlsHalfClose(Channel channel, SslHandler tls) {
         this.channel = channel;
         this.tls = tls;
+        tls.setWrapDataSize(WRAP_BYTES);
         this.boringSsl =
                 tls.engine() instanceof ReferenceCountedOpenSslEngine engine ? new BoringSslShutdown(engine) : null;
     }
