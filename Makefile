@@ -4,7 +4,7 @@ MVN = mvn -B
 KAFKA = embedded
 # Runs a main class among the integration tests.
 HARNESS = "$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -Dsluice.home=. -Dlogback.configurationFile=.mvn/logback-test.xml \
-	--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow \
+	--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -Dio.netty.leakDetection.level=disabled \
 	-cp "integration-tests/target/test-classes:$$(cat integration-tests/target/classpath.txt)"
 
 .PHONY: build demo run dist install uninstall libraries test interop bench chaos format clean
