@@ -32,7 +32,9 @@ public final class ChainCache<V> {
     public V get(List<X509Certificate> chain, Reader<V> reader) throws CertificateException {
         Hasher digest = Hashing.sha256().newHasher();
         for (X509Certificate certificate : chain) {
-            digest.putBytes(certificate.getEncoded());
+            byte[] encoded = certificate.getEncoded();
+            // The bytes are a peer's and not yet parsed, so only the length says where a certificate ends.
+            digest.putInt(encoded.length).putBytes(encoded);
         }
         HashCode key = digest.hash();
         V value = known.getIfPresent(key);

@@ -72,7 +72,7 @@ public final class MutualTls {
         return forManyHandshakes(clientContext());
     }
 
-    private SslContextBuilder forManyHandshakes(SslContextBuilder context) {
+    private static SslContextBuilder forManyHandshakes(SslContextBuilder context) {
         if (!OpenSsl.isAvailable()) {
             return context;
         }

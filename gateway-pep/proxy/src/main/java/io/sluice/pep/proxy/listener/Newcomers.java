@@ -20,12 +20,7 @@ final class Newcomers<T> {
     /** Returns the one that has to make room, if any. */
     synchronized @Nullable T add(T newcomer) {
         oldestFirst.add(newcomer);
-        if (oldestFirst.size() <= limit) {
-            return null;
-        }
-        T oldest = oldestFirst.iterator().next();
-        oldestFirst.remove(oldest);
-        return oldest;
+        return oldestFirst.size() > limit ? oldestFirst.removeFirst() : null;
     }
 
     synchronized void remove(T newcomer) {
