@@ -138,7 +138,10 @@ final class Carrier {
                 fail("its answer is not well-formed");
             } else if (answer.status().codeClass() == HttpStatusClass.SUCCESS) {
                 Tunnel tunnel = StreamTunnel.on(Objects.requireNonNull(stream), end, timeouts.idle());
-                outcome.trySuccess(OriginConnection.onShared(tunnel, new Claim()));
+                if (!outcome.trySuccess(OriginConnection.onShared(tunnel, new Claim()))) {
+                    // Netty can put off a cancellation's listeners, and a reset of the stream alone closes no tunnel.
+                    tunnel.reset();
+                }
             } else if (answer.status().codeClass() != HttpStatusClass.INFORMATIONAL) {
                 outcome.tryFailure(target.refusalFor(answer.status(), answer.headers()));
             }
