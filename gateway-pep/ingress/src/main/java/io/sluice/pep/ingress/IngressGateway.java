@@ -36,7 +36,7 @@ public final class IngressGateway implements AutoCloseable {
     /**
      * Listens before it returns. The caller keeps ownership of {@code bindings}.
      *
-     * @throws UncheckedIOException if an address cannot be bound, or the TLS settings cannot be used
+     * @throws java.io.UncheckedIOException if an address cannot be bound, or the TLS settings cannot be used
      */
     public static IngressGateway start(IngressConfig config, Bindings bindings, MeterRegistry registry) {
         SslContext context = Alpn.context(config.front().busyServerContext(), Alpn.HTTP2_FIRST);

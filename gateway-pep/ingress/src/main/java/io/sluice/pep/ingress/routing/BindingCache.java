@@ -15,7 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.SequencedSet;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -56,7 +56,7 @@ final class BindingCache {
     private final @Nullable BindingWatch watch;
     private final int maxEntries;
     private final Map<ActorName, Slot> slots = new ConcurrentHashMap<>();
-    private final Set<Slot> queue = new LinkedHashSet<>();
+    private final SequencedSet<Slot> queue = new LinkedHashSet<>();
     private final Counter hits;
     private final Counter misses;
     private final Map<Loss, Counter> evictions = new EnumMap<>(Loss.class);
@@ -125,7 +125,7 @@ final class BindingCache {
             slot.entry.onResumed(binding, asked, loop.now());
         } else if (maxEntries > 0) {
             for (int spared = 0; queue.size() >= maxEntries; spared++) {
-                review(queue.iterator().next(), spared < MOST_SPARED, Loss.CAPACITY);
+                review(queue.getFirst(), spared < MOST_SPARED, Loss.CAPACITY);
             }
             add(binding);
         }
@@ -177,8 +177,8 @@ final class BindingCache {
     private void sweep() {
         nextSweep = loop.schedule(SWEEP_INTERVAL, this::sweep);
         long queuedBy = loop.now().monotonicMillis() - IDLE.toMillis();
-        while (!queue.isEmpty() && queue.iterator().next().queuedMillis <= queuedBy) {
-            review(queue.iterator().next(), true, Loss.IDLE);
+        while (!queue.isEmpty() && queue.getFirst().queuedMillis <= queuedBy) {
+            review(queue.getFirst(), true, Loss.IDLE);
         }
     }
 

@@ -169,7 +169,7 @@ public final class OriginPool<K> {
             connection.tunnel.setDeadline(limits.idle(), connection::close);
             if (idleSinceNanos.size() > limits.maxIdle()) {
                 // A clean close would hold the descriptor for as long as the origin cared to.
-                idleSinceNanos.keySet().iterator().next().reset();
+                idleSinceNanos.sequencedKeySet().getFirst().reset();
             }
         }
 
