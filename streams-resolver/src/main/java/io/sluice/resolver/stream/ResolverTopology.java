@@ -72,7 +72,7 @@ record ResolverTopology(
     }
 
     private static void addSink(Topology topology, String name, String topic) {
-        Serializer<Outgoing> values = (unusedTopic, value) -> value.bytes();
+        Serializer<Outgoing> values = (_, value) -> value.bytes();
         StreamPartitioner<byte[], Outgoing> partitioner = new ChosenPartition<>((key, value) -> value.partition());
         topology.addSink(name, topic, new ByteArraySerializer(), values, partitioner, PROCESSOR);
     }

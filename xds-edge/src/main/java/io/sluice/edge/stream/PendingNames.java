@@ -4,6 +4,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.SequencedSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * more than its subscriptions, and a busy name cannot starve the others.
  */
 final class PendingNames {
-    private final Set<Subscription> queue = new LinkedHashSet<>();
-    private final Set<Subscription> ahead = new LinkedHashSet<>();
+    private final SequencedSet<Subscription> queue = new LinkedHashSet<>();
+    private final SequencedSet<Subscription> ahead = new LinkedHashSet<>();
     private final Map<Integer, Set<Subscription>> parked = new HashMap<>();
     private final BitSet held = new BitSet();
     private long nextTicket;
@@ -72,13 +73,8 @@ final class PendingNames {
     /** Takes the next subscription that is not parked. */
     @Nullable
     Subscription poll() {
-        Set<Subscription> line = ahead.isEmpty() ? queue : ahead;
-        if (line.isEmpty()) {
-            return null;
-        }
-        Subscription oldest = line.iterator().next();
-        line.remove(oldest);
-        return oldest;
+        SequencedSet<Subscription> line = ahead.isEmpty() ? queue : ahead;
+        return line.isEmpty() ? null : line.removeFirst();
     }
 
     boolean isEmpty() {
@@ -105,7 +101,7 @@ final class PendingNames {
         }
     }
 
-    private static boolean hasDrainedTo(Set<Subscription> line, long end) {
-        return line.isEmpty() || line.iterator().next().ticket >= end;
+    private static boolean hasDrainedTo(SequencedSet<Subscription> line, long end) {
+        return line.isEmpty() || line.getFirst().ticket >= end;
     }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Set;
+import java.util.SequencedSet;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Shares {
     private static final class Share {
-        final Set<DeltaStream> streams = new LinkedHashSet<>();
+        final SequencedSet<DeltaStream> streams = new LinkedHashSet<>();
         int names;
     }
 
@@ -61,7 +61,7 @@ final class Shares {
     }
 
     private static DeltaStream oldest(Share share) {
-        return share.streams.iterator().next();
+        return share.streams.getFirst();
     }
 
     private static <T> T largest(T first, Iterable<T> rivals, ToIntFunction<T> size) {

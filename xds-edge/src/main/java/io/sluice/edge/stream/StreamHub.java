@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,7 +41,7 @@ public final class StreamHub {
     private final Map<String, WatchIndex> indexes = new LinkedHashMap<>();
     private final Set<DeltaStream> streams = new LinkedHashSet<>();
     private final Set<DeltaStream> holdingBack = new LinkedHashSet<>();
-    private final Set<DeltaStream> toFlush = new LinkedHashSet<>();
+    private final SequencedSet<DeltaStream> toFlush = new LinkedHashSet<>();
     private final Shares shares = new Shares();
     private int nameCount;
     private boolean draining;
@@ -100,9 +101,7 @@ public final class StreamHub {
         }
         // Emptied one by one, since clearing a hash set takes as long as the largest fan-out that it ever held.
         while (!toFlush.isEmpty()) {
-            DeltaStream stream = toFlush.iterator().next();
-            toFlush.remove(stream);
-            stream.flush();
+            toFlush.removeFirst().flush();
         }
     }
 

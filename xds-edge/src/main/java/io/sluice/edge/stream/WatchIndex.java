@@ -18,8 +18,7 @@ final class WatchIndex {
     private final RecentResources recent = new RecentResources();
     private final Map<String, Watch> byName = new HashMap<>();
     // The first of each Actor's watches. At most one of them has a resource, and that one is kept first, because a
-    // change
-    // does not say which name it replaces: a namesake's policy has another UID, and a tombstone has none.
+    // change does not say which name it replaces: a namesake's policy has another UID, and a tombstone has none.
     private final Map<ActorName, Watch> byOwner = new HashMap<>();
 
     WatchIndex(ResourceType type) {
