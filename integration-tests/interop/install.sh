@@ -129,9 +129,12 @@ if ! cmp -s "$requirements" "$venv/requirements.txt"; then
   cp "$requirements" "$venv"
 fi
 
-if [ ! apicurio/target/apicurio-runner.jar -nt apicurio/pom.xml ]; then
-  echo "Assembling Apicurio's registry."
-  mvn -B -q --global-settings apicurio/settings.xml --file apicurio/pom.xml -Dmaven.test.skip=true clean package
+apicurio=3.3.3
+if [ ! -f "$tools/apicurio/app/apicurio-registry-app-$apicurio.jar" ]; then
+  echo "Installing Apicurio's registry."
+  rm -rf "$tools/apicurio"
+  mvn -B -q dependency:unpack "-Dartifact=io.apicurio:apicurio-registry-app:$apicurio:tar.gz:all" \
+    "-DoutputDirectory=$tools/apicurio" "-DmarkersDirectory=$tools/apicurio"
 fi
 
 # The examples are built as a user builds them, but from a repository of their own, since copies of Sluice's modules in

@@ -1,12 +1,15 @@
 package io.sluice.topics;
 
+import static org.apache.kafka.clients.admin.AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG;
+import static org.apache.kafka.clients.admin.AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG;
+import static org.apache.kafka.clients.admin.AdminClientConfig.SOCKET_CONNECTION_SETUP_TIMEOUT_MS_CONFIG;
+
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
@@ -16,21 +19,22 @@ import org.jspecify.annotations.Nullable;
 
 /** An admin client, and the waiting that turns its failures into {@link KafkaUnavailableException}. */
 final class AdminCalls implements AutoCloseable {
-    private static final String TIMEOUT_MILLIS = "5000";
+    // A call outlasts several requests, so that one silent broker is given up for another.
+    private static final String REQUEST_MILLIS = "3000";
+    private static final String CALL_MILLIS = "10000";
 
     private final KafkaSettings settings;
     private final Admin admin;
 
     AdminCalls(KafkaSettings settings) {
         this.settings = settings;
-        // Kafka refuses a call timeout that is shorter than the request timeout, so the two move together.
-        String timeout =
-                settings.properties().getOrDefault(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS);
+        // Kafka refuses a call timeout that is shorter than the request timeout, so an operator's one sets both.
+        Map<String, String> given = settings.properties();
+        String request = given.getOrDefault(DEFAULT_API_TIMEOUT_MS_CONFIG, REQUEST_MILLIS);
         Map<String, String> defaults = Map.of(
-                AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG,
-                settings.properties().getOrDefault(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, timeout),
-                AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
-                timeout);
+                REQUEST_TIMEOUT_MS_CONFIG, request,
+                SOCKET_CONNECTION_SETUP_TIMEOUT_MS_CONFIG, request,
+                DEFAULT_API_TIMEOUT_MS_CONFIG, given.getOrDefault(REQUEST_TIMEOUT_MS_CONFIG, CALL_MILLIS));
         try {
             admin = Admin.create(settings.clientConfig(defaults, Map.of()));
         } catch (KafkaException e) {

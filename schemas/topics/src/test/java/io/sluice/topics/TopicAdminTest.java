@@ -10,8 +10,13 @@ import io.sluice.testing.TestKafka;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -141,6 +146,25 @@ class TopicAdminTest {
                 assertThatThrownBy(unreachable::check)
                         .isInstanceOf(KafkaUnavailableException.class)
                         .hasMessageEndingWith("on Kafka at " + address + ": no answer in time");
+            }
+        }
+    }
+
+    /** Each client starts with a broker of its own choice, so some of these meet the silent one. */
+    @Test
+    void oneSilentBrokerIsGivenUpForAnother() throws Exception {
+        admin.create(2, null);
+        try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getByName("localhost"));
+                ExecutorService clients = Executors.newVirtualThreadPerTaskExecutor()) {
+            String brokers = "localhost:" + silent.getLocalPort() + "," + kafka.bootstrapServers();
+            Callable<LogDescription> describe = () -> {
+                try (TopicAdmin client =
+                        new TopicAdmin(new KafkaSettings(topics, Map.of("bootstrap.servers", brokers)))) {
+                    return client.describeLog();
+                }
+            };
+            for (Future<LogDescription> log : clients.invokeAll(Collections.nCopies(10, describe))) {
+                assertThat(log.get().partitionCount()).isEqualTo(2);
             }
         }
     }

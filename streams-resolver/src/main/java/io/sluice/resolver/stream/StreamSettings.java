@@ -67,9 +67,11 @@ public record StreamSettings(KafkaSettings kafka, Path stateDir, HostAndPort sel
         // A handler that went on after a failure would drop a record, which may be a revocation.
         config.put(StreamsConfig.PROCESSING_EXCEPTION_HANDLER_CLASS_CONFIG, LogAndFailProcessingExceptionHandler.class);
         config.put(StreamsConfig.PRODUCTION_EXCEPTION_HANDLER_CLASS_CONFIG, DefaultProductionExceptionHandler.class);
-        // There is no global store, but Kafka Streams warns at every start unless this is set. Its constant is
-        // deprecated.
-        config.put("processing.exception.handler.global.enabled", true);
+        // There is no global store, but Kafka Streams warns at every start unless this is set, for its assignor too.
+        // Its constant is deprecated.
+        String globalHandler = "processing.exception.handler.global.enabled";
+        config.put(globalHandler, true);
+        config.put(mainConsumerPrefix(globalHandler), true);
         // Only this protocol runs on supplied clients.
         config.put(StreamsConfig.GROUP_PROTOCOL_CONFIG, "classic");
         // The consumer must leave resets to Kafka Streams, whose seek is checked.
