@@ -86,6 +86,7 @@ func connect(connection *http2.ClientConn, origin *url.URL) *tunnel {
 	reply := must(connection.RoundTrip(&http.Request{
 		Method: http.MethodConnect,
 		URL:    &url.URL{Host: "127.0.0.1:" + origin.Port()},
+		Header: http.Header{},
 		Body:   body,
 	}))
 	if reply.StatusCode != http.StatusOK {

@@ -4,10 +4,12 @@ import static org.apache.kafka.clients.admin.AdminClientConfig.DEFAULT_API_TIMEO
 import static org.apache.kafka.clients.admin.AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG;
 import static org.apache.kafka.clients.admin.AdminClientConfig.SOCKET_CONNECTION_SETUP_TIMEOUT_MS_CONFIG;
 
+import com.google.common.primitives.Ints;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -19,27 +21,36 @@ import org.jspecify.annotations.Nullable;
 
 /** An admin client, and the waiting that turns its failures into {@link KafkaUnavailableException}. */
 final class AdminCalls implements AutoCloseable {
-    // A call outlasts several requests, so that one silent broker is given up for another.
-    private static final String REQUEST_MILLIS = "3000";
-    private static final String CALL_MILLIS = "10000";
+    private static final int REQUEST_MILLIS = 3000;
+    // A silent broker may be tried twice: as a bootstrap address, and again once the others have named it.
+    private static final long REQUESTS_PER_CALL = 3;
 
     private final KafkaSettings settings;
     private final Admin admin;
 
     AdminCalls(KafkaSettings settings) {
         this.settings = settings;
-        // Kafka refuses a call timeout that is shorter than the request timeout, so an operator's one sets both.
-        Map<String, String> given = settings.properties();
-        String request = given.getOrDefault(DEFAULT_API_TIMEOUT_MS_CONFIG, REQUEST_MILLIS);
-        Map<String, String> defaults = Map.of(
-                REQUEST_TIMEOUT_MS_CONFIG, request,
-                SOCKET_CONNECTION_SETUP_TIMEOUT_MS_CONFIG, request,
-                DEFAULT_API_TIMEOUT_MS_CONFIG, given.getOrDefault(REQUEST_TIMEOUT_MS_CONFIG, CALL_MILLIS));
+        // Kafka refuses a call timeout that is shorter than the request timeout, so each follows an operator's other.
+        int longest = Math.min(REQUEST_MILLIS, given(DEFAULT_API_TIMEOUT_MS_CONFIG, REQUEST_MILLIS));
+        int request = given(REQUEST_TIMEOUT_MS_CONFIG, longest);
+        Map<String, Number> defaults = Map.of(
+                REQUEST_TIMEOUT_MS_CONFIG,
+                request,
+                SOCKET_CONNECTION_SETUP_TIMEOUT_MS_CONFIG,
+                (long) request,
+                DEFAULT_API_TIMEOUT_MS_CONFIG,
+                Ints.saturatedCast(REQUESTS_PER_CALL * request));
         try {
             admin = Admin.create(settings.clientConfig(defaults, Map.of()));
         } catch (KafkaException e) {
             throw KafkaUnavailableException.of(settings, "open a client", e);
         }
+    }
+
+    /** A value that is no number is left for Kafka to report. */
+    private int given(String property, int otherwise) {
+        String value = settings.properties().getOrDefault(property, "");
+        return Objects.requireNonNullElse(Ints.tryParse(value.strip()), otherwise);
     }
 
     Admin client() {
