@@ -1,12 +1,14 @@
 package io.sluice.topics;
 
 import static org.apache.kafka.clients.admin.AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG;
+import static org.apache.kafka.clients.admin.AdminClientConfig.METADATA_RECOVERY_REBOOTSTRAP_TRIGGER_MS_CONFIG;
 import static org.apache.kafka.clients.admin.AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG;
 import static org.apache.kafka.clients.admin.AdminClientConfig.SOCKET_CONNECTION_SETUP_TIMEOUT_MS_CONFIG;
 
 import com.google.common.primitives.Ints;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,13 +35,12 @@ final class AdminCalls implements AutoCloseable {
         // Kafka refuses a call timeout that is shorter than the request timeout, so each follows an operator's other.
         int longest = Math.min(REQUEST_MILLIS, given(DEFAULT_API_TIMEOUT_MS_CONFIG, REQUEST_MILLIS));
         int request = given(REQUEST_TIMEOUT_MS_CONFIG, longest);
-        Map<String, Number> defaults = Map.of(
-                REQUEST_TIMEOUT_MS_CONFIG,
-                request,
-                SOCKET_CONNECTION_SETUP_TIMEOUT_MS_CONFIG,
-                (long) request,
-                DEFAULT_API_TIMEOUT_MS_CONFIG,
-                Ints.saturatedCast(REQUESTS_PER_CALL * request));
+        Map<String, Number> defaults = new HashMap<>();
+        defaults.put(REQUEST_TIMEOUT_MS_CONFIG, request);
+        defaults.put(DEFAULT_API_TIMEOUT_MS_CONFIG, Ints.saturatedCast(REQUESTS_PER_CALL * request));
+        defaults.put(SOCKET_CONNECTION_SETUP_TIMEOUT_MS_CONFIG, (long) request);
+        // Without this, a client that first meets a frozen broker waits five minutes for it.
+        defaults.put(METADATA_RECOVERY_REBOOTSTRAP_TRIGGER_MS_CONFIG, (long) request);
         try {
             admin = Admin.create(settings.clientConfig(defaults, Map.of()));
         } catch (KafkaException e) {

@@ -64,7 +64,8 @@ final class TopicWatcher implements AutoCloseable {
         this.clock = clock;
         this.onFatal = onFatal;
         this.admin = Admin.create(settings.clientConfig(
-                Map.of(),
+                // Without this, a client that first meets a frozen broker waits five minutes for it.
+                Map.of(AdminClientConfig.METADATA_RECOVERY_REBOOTSTRAP_TRIGGER_MS_CONFIG, (long) TIMEOUT_MILLIS),
                 Map.of(
                         AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS,
                         AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS)));
