@@ -141,7 +141,7 @@ public final class BridgeBenchmark implements Benchmark {
 
             // Only now, because reading the log takes a tenth of the two cores.
             long[] loggedMillis = timesOfEveryActor(log, ends);
-            report.add(SNAPSHOT, "per s", List.of(1e3 * ACTORS / (servedMillis - startMillis)));
+            report.addAtLeast(20_000, SNAPSHOT, "per s", List.of(1e3 * ACTORS / (servedMillis - startMillis)));
             report.add(COLD, "per s", List.of(1e3 * FIRST_ACTORS / (loggedMillis[FIRST_ACTORS - 1] - startMillis)));
         }
     }
@@ -183,7 +183,7 @@ public final class BridgeBenchmark implements Benchmark {
             List<Latencies> rounds = Rounds.after(WARM_UP_ROUNDS, this::round);
             HeldTunnel.requireOpen(standing);
             report.add(P50, "ms", Latencies.percentiles(50, rounds));
-            report.add(P99, "ms", Latencies.percentiles(99, rounds));
+            report.addAtMost(75, P99, "ms", Latencies.percentiles(99, rounds));
         }
 
         private Latencies round() throws SQLException {
