@@ -20,7 +20,7 @@ stage() {
   # Likewise, because trying an example leaves other files beside it, such as the CA keys in .sluice.
   (
     set +f
-    for file in docs/*.md docs/*.png examples/policy.yaml examples/python/*.py examples/python/requirements.txt \
+    for file in docs/*.md docs/*.png docs/*.svg examples/policy.yaml examples/python/*.py examples/python/requirements.txt \
       examples/java/pom.xml examples/java/src/main/java/io/sluice/examples/*.java \
       examples/java/src/main/resources/simplelogger.properties \
       schemas/api/src/main/proto/sluice/v1/*.proto schemas/api/src/main/proto/substrate/*/v1/*.proto \
