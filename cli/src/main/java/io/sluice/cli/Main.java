@@ -1,7 +1,5 @@
 package io.sluice.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.net.HostAndPort;
 import io.sluice.api.name.ActorName;
 import io.sluice.api.name.Uid;
@@ -36,8 +34,6 @@ import io.sluice.cli.role.IngressCommand;
 import io.sluice.cli.role.ResolverCommand;
 import io.sluice.cli.setup.TopicsCommand;
 import io.sluice.cli.status.StatusCommand;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -97,6 +93,7 @@ public final class Main {
         List<Class<?>> subcommands = subcommandsFor(args);
         boolean connects = subcommands.size() == 1 && connects(subcommands.getFirst());
         if (connects) {
+            WarmUp.curve();
             WarmUp.tls();
         }
         // gRPC logs through java.util.logging, whose default handler would write among a command's output.
@@ -105,8 +102,7 @@ public final class Main {
             Logging.forCommand();
             WarmUp.grpc();
         }
-        // Not System.out, which keeps its errors to itself: output cut short by a full disk must not pass for whole.
-        PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
+        PrintWriter out = new StandardOutput();
         CommandLine command = commandLine(subcommands).setOut(out);
         int exitCode = command.execute(args);
         if (out.checkError() && exitCode == 0) {

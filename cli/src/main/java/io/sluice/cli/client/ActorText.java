@@ -1,7 +1,5 @@
 package io.sluice.cli.client;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import io.sluice.api.name.ActorIdentity;
@@ -16,11 +14,14 @@ import io.sluice.proto.substrate.EgressRule;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Output for people. */
 public final class ActorText {
     private static final String NONE = "-";
+    private static final int GAP = 2;
 
     /** Other producers wrote some of this text, and it must not steer the terminal. */
     private static final CharMatcher CONTROL = CharMatcher.javaIsoControl();
@@ -71,16 +72,22 @@ public final class ActorText {
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("ACTOR", "STATE", "DOCUMENTS", "GENERATION", "UID"));
         rows.addAll(actors);
-        return columns(rows);
+        return aligned(rows);
     }
 
     static List<String> row(ActorDescription actor) {
+        StringJoiner documents = new StringJoiner(",").setEmptyValue(NONE);
+        for (DocumentDescription document : actor.getDocumentsList()) {
+            if (!document.getDeleted()) {
+                documents.add(document.getName());
+            }
+        }
         return List.of(
-                actor.getAtespace() + "/" + actor.getName(),
-                state(actor),
-                orNone(documents(actor).map(DocumentDescription::getName).collect(joining(","))),
-                generation(actor),
-                orNone(actor.getUid()));
+                printable(actor.getAtespace() + "/" + actor.getName()),
+                printable(state(actor)),
+                printable(documents.toString()),
+                printable(generation(actor)),
+                printable(orNone(actor.getUid())));
     }
 
     static String update(Instant time, ActorIdentity actor, PolicyUpdate update) {
@@ -173,19 +180,30 @@ public final class ActorText {
     }
 
     public static String columns(List<List<String>> rows) {
-        int[] widths = new int[rows.getFirst().size() - 1];
+        return aligned(rows.stream()
+                .map(row -> row.stream().map(ActorText::printable).toList())
+                .toList());
+    }
+
+    /** The cells are printable already. */
+    private static String aligned(List<List<String>> rows) {
+        int last = rows.getFirst().size() - 1;
+        int[] widths = new int[last];
+        int lastCells = 0;
         for (List<String> row : rows) {
-            for (int column = 0; column < widths.length; column++) {
-                widths[column] = Math.max(widths[column], row.get(column).length());
+            for (int column = 0; column < last; column++) {
+                widths[column] = Math.max(widths[column], row.get(column).length() + GAP);
             }
+            lastCells += row.get(last).length() + 1;
         }
-        StringBuilder text = new StringBuilder();
+        StringBuilder text =
+                new StringBuilder(rows.size() * IntStream.of(widths).sum() + lastCells);
         for (List<String> row : rows) {
-            for (int column = 0; column < widths.length; column++) {
+            for (int column = 0; column < last; column++) {
                 String cell = row.get(column);
-                text.append(printable(cell)).append(" ".repeat(widths[column] + 2 - cell.length()));
+                text.append(cell).repeat(' ', widths[column] - cell.length());
             }
-            text.append(printable(row.get(widths.length))).append('\n');
+            text.append(row.get(last)).append('\n');
         }
         return text.toString();
     }
@@ -195,6 +213,12 @@ public final class ActorText {
     }
 
     public static String printable(String text) {
-        return CONTROL.replaceFrom(text, '?');
+        // Few texts have any, and this finds that out several times as fast as the matcher.
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isISOControl(text.charAt(i))) {
+                return CONTROL.replaceFrom(text, '?');
+            }
+        }
+        return text;
     }
 }

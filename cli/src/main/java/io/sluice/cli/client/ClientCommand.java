@@ -1,8 +1,12 @@
 package io.sluice.cli.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sluice.cli.StandardOutput;
 import io.sluice.cli.flags.ClientFlags;
 import java.io.PrintWriter;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -40,8 +44,7 @@ public abstract class ClientCommand implements Callable<Integer> {
 
     /** Prints whole lines, and flushes them. */
     protected final void print(String lines) {
-        out().print(lines.endsWith("\n") ? lines : lines + "\n");
-        out().flush();
+        StandardOutput.printEncoded(out(), List.of((lines.endsWith("\n") ? lines : lines + "\n").getBytes(UTF_8)));
     }
 
     protected final Directory openDirectory() {

@@ -1,6 +1,5 @@
 package io.sluice.cli.client;
 
-import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Joiner;
@@ -38,6 +37,7 @@ import io.sluice.tls.grpc.GrpcTransport;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -191,11 +191,25 @@ public final class Directory implements AutoCloseable {
      * only once all have arrived, so that part of a list never passes for the whole.
      */
     <T> List<T> list(ListActorsRequest request, Function<ActorDescription, T> form) {
-        record Listed<T>(String atespace, String name, T form) {}
+        record Listed<T>(String order, T form) {}
         List<Listed<T>> actors = new ArrayList<>();
-        scan(request, actor -> actors.add(new Listed<>(actor.getAtespace(), actor.getName(), form.apply(actor))));
-        actors.sort(comparing(Listed<T>::atespace).thenComparing(Listed::name));
+        // A space sorts before any character of a name.
+        scan(
+                request,
+                actor -> actors.add(new Listed<>(actor.getAtespace() + " " + actor.getName(), form.apply(actor))));
+        actors.sort((one, other) -> one.order().compareTo(other.order()));
         return Lists.transform(actors, Listed::form);
+    }
+
+    /** Likewise, as {@link ActorJson} has them. */
+    List<byte[]> listJson(ListActorsRequest request) {
+        List<byte[]> actors = new ArrayList<>();
+        offerPages(EncodedPages.list(channel, request), page -> {
+            actors.addAll(ActorJson.ofPage(page));
+            return true;
+        });
+        actors.sort(Arrays::compare);
+        return actors;
     }
 
     /** Offers Actors in the resolver's order until {@code taker} declines one. Returns whether it took them all. */
@@ -208,12 +222,16 @@ public final class Directory implements AutoCloseable {
         channel.shutdownNow();
     }
 
-    /** The timeout applies to each page, so that a long answer fails for standing still and not for being long. */
     private boolean offer(BlockingClientCall<?, DescribeActorsResponse> pages, Predicate<ActorDescription> taker) {
+        return offerPages(pages, page -> page.getActorsList().stream().allMatch(taker));
+    }
+
+    /** The timeout applies to each page, so that a long answer fails for standing still and not for being long. */
+    private <P> boolean offerPages(BlockingClientCall<?, P> pages, Predicate<P> taker) {
         try {
             while (true) {
-                DescribeActorsResponse page = pages.read(timeout.toMillis(), TimeUnit.MILLISECONDS);
-                if (page == null || !page.getActorsList().stream().allMatch(taker)) {
+                P page = pages.read(timeout.toMillis(), TimeUnit.MILLISECONDS);
+                if (page == null || !taker.test(page)) {
                     return page == null;
                 }
             }

@@ -54,11 +54,11 @@ final class Formats {
         return json(StringValue.of(value.toString()));
     }
 
-    static String rulesJson(List<EgressRule> rules) {
+    private static String rulesJson(List<EgressRule> rules) {
         return rules.stream().map(Formats::json).collect(joining(",", "[", "]"));
     }
 
-    private static String json(Message message) {
+    static String json(Message message) {
         try {
             return JSON.print(message);
         } catch (InvalidProtocolBufferException e) {

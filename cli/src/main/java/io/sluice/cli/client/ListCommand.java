@@ -23,7 +23,7 @@ public final class ListCommand extends ReadingCommand {
                 .build();
         try (Directory directory = openDirectory()) {
             if (json) {
-                printArray(directory.list(request, ActorJson::of));
+                printArray(directory.listJson(request));
             } else {
                 print(ActorText.table(directory.list(request, ActorText::row)));
             }

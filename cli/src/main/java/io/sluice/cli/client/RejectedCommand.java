@@ -4,7 +4,6 @@ import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.directory.ListActorsRequest;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import picocli.CommandLine.Command;
 
 /** {@code sluice rejected}: the atespaces and Actors that a bad record has left without access. */
@@ -18,27 +17,21 @@ public final class RejectedCommand extends ReadingCommand {
 
     @Override
     protected void run() {
-        try (Directory directory = openDirectory()) {
-            if (json) {
-                printArray(list(directory, ActorJson::of, ActorJson::of));
-            } else {
-                List<String> repairs = list(directory, RejectedCommand::repairAtespace, ActorText::repair);
-                print(repairs.isEmpty() ? "No rejection is unresolved." : String.join("\n", repairs) + ADVICE);
-            }
-        }
-    }
-
-    private static List<String> list(
-            Directory directory,
-            Function<ActorDescription, String> atespaceForm,
-            Function<ActorDescription, String> actorForm) {
         ListActorsRequest actors =
                 ListActorsRequest.newBuilder().setRejectedOnly(true).build();
         ListActorsRequest atespaces =
                 actors.toBuilder().setRejectedAtespaces(true).build();
-        List<String> all = new ArrayList<>(directory.list(atespaces, atespaceForm));
-        all.addAll(directory.list(actors, actorForm));
-        return all;
+        try (Directory directory = openDirectory()) {
+            if (json) {
+                List<byte[]> all = new ArrayList<>(directory.listJson(atespaces));
+                all.addAll(directory.listJson(actors));
+                printArray(all);
+            } else {
+                List<String> repairs = new ArrayList<>(directory.list(atespaces, RejectedCommand::repairAtespace));
+                repairs.addAll(directory.list(actors, ActorText::repair));
+                print(repairs.isEmpty() ? "No rejection is unresolved." : String.join("\n", repairs) + ADVICE);
+            }
+        }
     }
 
     private static String repairAtespace(ActorDescription shared) {

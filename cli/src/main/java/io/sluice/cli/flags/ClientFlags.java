@@ -84,6 +84,6 @@ public final class ClientFlags {
                 .map(DevFolder::requireRunning)
                 .map(folder -> GrpcTransport.secure(MutualTls.load(folder.clientCredential(), folder.roots())))
                 .orElseGet(tls::transport)
-                .dialingOn(ClientLoop.get());
+                .forCommand(ClientLoop.get());
     }
 }

@@ -2,6 +2,8 @@ package io.sluice.cli.launch;
 
 import io.grpc.netty.NettyChannelBuilder;
 import java.security.GeneralSecurityException;
+import java.security.KeyPairGenerator;
+import java.security.spec.ECGenParameterSpec;
 import javax.net.ssl.SSLContext;
 import org.slf4j.LoggerFactory;
 
@@ -17,13 +19,26 @@ public final class WarmUp {
         });
     }
 
-    /** gRPC asks the default context whether it has ALPN, which reads every root that the JDK trusts. */
+    /** gRPC asks the default context whether it has ALPN, which loads all of the JDK's TLS. */
     public static void tls() {
         inBackground(() -> {
             try {
                 SSLContext.getDefault().createSSLEngine();
             } catch (GeneralSecurityException e) {
                 LoggerFactory.getLogger(WarmUp.class).debug("There is no default TLS context", e);
+            }
+        });
+    }
+
+    /** The first use of P-256 computes a table of its multiples, which takes a sixth of a command's time. */
+    public static void curve() {
+        inBackground(() -> {
+            try {
+                KeyPairGenerator keys = KeyPairGenerator.getInstance("EC");
+                keys.initialize(new ECGenParameterSpec("secp256r1"));
+                var _ = keys.generateKeyPair();
+            } catch (GeneralSecurityException e) {
+                LoggerFactory.getLogger(WarmUp.class).debug("There is no P-256", e);
             }
         });
     }

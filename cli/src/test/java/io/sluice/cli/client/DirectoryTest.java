@@ -98,7 +98,7 @@ class DirectoryTest {
     @Test
     void aListThatStandsStillFailsRatherThanPassForWhole() {
         try (Directory directory = open(Duration.ofMillis(200))) {
-            assertThatThrownBy(() -> directory.list(ListActorsRequest.getDefaultInstance(), ActorJson::of))
+            assertThatThrownBy(() -> directory.list(ListActorsRequest.getDefaultInstance(), ActorText::row))
                     .hasMessageContaining("--timeout");
         }
     }

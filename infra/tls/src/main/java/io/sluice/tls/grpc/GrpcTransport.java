@@ -1,5 +1,6 @@
 package io.sluice.tls.grpc;
 
+import com.google.common.collect.Iterables;
 import com.google.common.net.HostAndPort;
 import io.grpc.ManagedChannel;
 import io.grpc.netty.GrpcSslContexts;
@@ -7,9 +8,11 @@ import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.socket.nio.NioSocketChannel;
+import io.netty.handler.codec.http2.Http2SecurityUtil;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
+import io.netty.handler.ssl.SupportedCipherSuiteFilter;
 import io.sluice.tls.MutualTls;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -26,13 +29,13 @@ public final class GrpcTransport {
 
     private final @Nullable MutualTls serving;
     private final @Nullable MutualTls calling;
-    private final @Nullable EventLoopGroup clientLoops;
+    private final @Nullable EventLoopGroup commandLoops;
 
     private GrpcTransport(
-            @Nullable MutualTls serving, @Nullable MutualTls calling, @Nullable EventLoopGroup clientLoops) {
+            @Nullable MutualTls serving, @Nullable MutualTls calling, @Nullable EventLoopGroup commandLoops) {
         this.serving = serving;
         this.calling = calling;
-        this.clientLoops = clientLoops;
+        this.commandLoops = commandLoops;
     }
 
     public static GrpcTransport secure(MutualTls tls) {
@@ -49,8 +52,8 @@ public final class GrpcTransport {
         return new GrpcTransport(null, null, null);
     }
 
-    /** Runs channels on these NIO loops, which the caller stops, rather than on the ones that gRPC shares. */
-    public GrpcTransport dialingOn(EventLoopGroup nioLoops) {
+    /** For a process that soon ends. Its channels run on these NIO loops, which it stops, and not on those that gRPC shares. */
+    public GrpcTransport forCommand(EventLoopGroup nioLoops) {
         return new GrpcTransport(serving, calling, nioLoops);
     }
 
@@ -69,20 +72,30 @@ public final class GrpcTransport {
         NettyChannelBuilder channel = NettyChannelBuilder.forAddress(address.getHost(), address.getPort())
                 .keepAliveTime(PING_INTERVAL_SECONDS, TimeUnit.SECONDS)
                 .keepAliveTimeout(PING_TIMEOUT_SECONDS, TimeUnit.SECONDS);
-        if (clientLoops != null) {
-            channel.eventLoopGroup(clientLoops).channelType(NioSocketChannel.class);
+        if (commandLoops != null) {
+            channel.eventLoopGroup(commandLoops).channelType(NioSocketChannel.class);
         }
-        // The JDK's TLS, because with BoringSSL's a client can neither present nor verify Ed25519. These connections
-        // are few and long-lived, so the slower handshake does not count.
-        return calling == null
-                ? channel.usePlaintext()
-                : channel.sslContext(build(GrpcSslContexts.configure(calling.clientContext(), SslProvider.JDK)));
+        return calling == null ? channel.usePlaintext() : channel.sslContext(clientContext(calling));
     }
 
     /** A channel to whichever of these equal servers can be reached, tried in turn. */
     public ManagedChannel channelToAny(List<HostAndPort> addresses) {
         return new FirstReachable(
                 addresses.stream().map(address -> channel(address).build()).toList());
+    }
+
+    private SslContext clientContext(MutualTls tls) {
+        // The JDK's TLS, because with BoringSSL's a client can neither present nor verify Ed25519. These connections
+        // are few and long-lived, so the slower handshake does not count.
+        SslContextBuilder context = GrpcSslContexts.configure(tls.clientContext(), SslProvider.JDK);
+        if (commandLoops != null) {
+            // The JDK reaches the processor's AES instructions only from its optimizing compiler, which commands run
+            // without. ChaCha20 is then three times as fast.
+            context.ciphers(
+                    Iterables.concat(List.of("TLS_CHACHA20_POLY1305_SHA256"), Http2SecurityUtil.CIPHERS),
+                    SupportedCipherSuiteFilter.INSTANCE);
+        }
+        return build(context);
     }
 
     private static SslContext build(SslContextBuilder builder) {
