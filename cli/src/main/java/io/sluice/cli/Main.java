@@ -94,7 +94,6 @@ public final class Main {
         boolean connects = subcommands.size() == 1 && connects(subcommands.getFirst());
         if (connects) {
             WarmUp.curve();
-            WarmUp.tls();
         }
         // gRPC logs through java.util.logging, whose default handler would write among a command's output.
         LogManager.getLogManager().reset();

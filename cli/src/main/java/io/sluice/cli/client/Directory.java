@@ -34,6 +34,7 @@ import io.sluice.proto.directory.PastDescription;
 import io.sluice.proto.directory.ReadHistoryRequest;
 import io.sluice.proto.substrate.EgressRule;
 import io.sluice.tls.grpc.GrpcTransport;
+import io.sluice.tls.grpc.Reply;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -289,14 +290,9 @@ public final class Directory implements AutoCloseable {
     private CommandException unreachable(Status status) {
         // The console keeps its connection, and after a long outage gRPC would wait up to two minutes to try again.
         channel.resetConnectBackoff();
-        Throwable cause = status.getCause();
-        String detail = cause != null && cause.getMessage() != null ? cause.getMessage() : status.getDescription();
         String reason = status.getCode() == Status.Code.DEADLINE_EXCEEDED
                 ? "no complete answer within --timeout"
-                : status.getCode()
-                        + (detail == null
-                                ? ""
-                                : ": " + detail.lines().findFirst().orElse(""));
+                : Reply.describe(status);
         return CommandException.unreachable(
                 "cannot read from the resolver at " + Joiner.on(" or ").join(resolvers) + ": " + reason);
     }

@@ -1,10 +1,10 @@
 package io.sluice.cli.launch;
 
 import io.grpc.netty.NettyChannelBuilder;
+import io.netty.handler.ssl.OpenSsl;
 import java.security.GeneralSecurityException;
 import java.security.KeyPairGenerator;
 import java.security.spec.ECGenParameterSpec;
-import javax.net.ssl.SSLContext;
 import org.slf4j.LoggerFactory;
 
 /** Initializes, on another core, what a command's first connection needs while the command still reads its flags. */
@@ -14,19 +14,11 @@ public final class WarmUp {
     /** Call once logging is set up, since slf4j complains of whatever is logged while another thread starts it. */
     public static void grpc() {
         inBackground(() -> {
+            var _ = OpenSsl.isAvailable();
+        });
+        inBackground(() -> {
             var _ = ClientLoop.get();
             var _ = NettyChannelBuilder.forAddress("localhost", 1);
-        });
-    }
-
-    /** gRPC asks the default context whether it has ALPN, which loads all of the JDK's TLS. */
-    public static void tls() {
-        inBackground(() -> {
-            try {
-                SSLContext.getDefault().createSSLEngine();
-            } catch (GeneralSecurityException e) {
-                LoggerFactory.getLogger(WarmUp.class).debug("There is no default TLS context", e);
-            }
         });
     }
 

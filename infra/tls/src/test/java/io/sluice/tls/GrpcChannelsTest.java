@@ -3,16 +3,22 @@ package io.sluice.tls;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.net.HostAndPort;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
+import io.grpc.Status;
 import io.grpc.health.v1.HealthCheckRequest;
 import io.grpc.health.v1.HealthCheckResponse;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.health.v1.HealthGrpc;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
 import io.sluice.tls.grpc.GrpcTransport;
 import io.sluice.tls.grpc.HealthService;
+import io.sluice.tls.grpc.Reply;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -82,6 +88,41 @@ class GrpcChannelsTest {
                 channel.shutdownNow();
                 server.shutdownNow();
             }
+        }
+    }
+
+    @Test
+    void aCommandVerifiesItsServerAndSaysWhyItDoesNotTrustOne() throws Exception {
+        CertificateAuthority ca = CertificateAuthority.create("ours");
+        Credential credential = ca.issue(spec -> spec.host("localhost"));
+        MutualTls trusting = MutualTls.of(credential, ca.credential().chain());
+        MutualTls doubting = MutualTls.of(
+                credential, CertificateAuthority.create("theirs").credential().chain());
+        Server server = GrpcTransport.secure(trusting)
+                .server(new InetSocketAddress(LOOPBACK, 0))
+                .build()
+                .start();
+        HostAndPort named = HostAndPort.fromParts("localhost", server.getPort());
+        try {
+            assertThat(answerToCommand(trusting, named)).startsWith("UNIMPLEMENTED");
+            assertThat(answerToCommand(trusting, at(server.getPort()))).contains("No subject alternative name");
+            assertThat(answerToCommand(doubting, named)).contains("unable to find valid certification path");
+        } finally {
+            server.shutdownNow();
+        }
+    }
+
+    private static String answerToCommand(MutualTls tls, HostAndPort server) {
+        EventLoopGroup loop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
+        ManagedChannel channel =
+                GrpcTransport.secure(tls).forCommand(loop).channel(server).build();
+        try {
+            var stub = HealthGrpc.newBlockingStub(channel).withDeadlineAfter(20, SECONDS);
+            return Reply.describe(
+                    Status.fromThrowable(catchThrowable(() -> stub.check(HealthCheckRequest.getDefaultInstance()))));
+        } finally {
+            channel.shutdownNow();
+            var _ = loop.shutdownGracefully(0, 0, SECONDS);
         }
     }
 

@@ -1,6 +1,5 @@
 package io.sluice.tls.grpc;
 
-import com.google.common.collect.Iterables;
 import com.google.common.net.HostAndPort;
 import io.grpc.ManagedChannel;
 import io.grpc.netty.GrpcSslContexts;
@@ -8,11 +7,9 @@ import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.socket.nio.NioSocketChannel;
-import io.netty.handler.codec.http2.Http2SecurityUtil;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
-import io.netty.handler.ssl.SupportedCipherSuiteFilter;
 import io.sluice.tls.MutualTls;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -85,17 +82,12 @@ public final class GrpcTransport {
     }
 
     private SslContext clientContext(MutualTls tls) {
-        // The JDK's TLS, because with BoringSSL's a client can neither present nor verify Ed25519. These connections
-        // are few and long-lived, so the slower handshake does not count.
-        SslContextBuilder context = GrpcSslContexts.configure(tls.clientContext(), SslProvider.JDK);
-        if (commandLoops != null) {
-            // The JDK reaches the processor's AES instructions only from its optimizing compiler, which commands run
-            // without. ChaCha20 is then three times as fast.
-            context.ciphers(
-                    Iterables.concat(List.of("TLS_CHACHA20_POLY1305_SHA256"), Http2SecurityUtil.CIPHERS),
-                    SupportedCipherSuiteFilter.INSTANCE);
-        }
-        return build(context);
+        // A role takes the JDK's TLS, because with BoringSSL's a client can neither present nor verify an Ed25519 key.
+        // A command ends before the JDK's ciphers are optimized, and until then they decrypt only 20 MB a second.
+        return build(
+                commandLoops == null
+                        ? GrpcSslContexts.configure(tls.clientContext(), SslProvider.JDK)
+                        : GrpcSslContexts.configure(tls.clientContext()));
     }
 
     private static SslContext build(SslContextBuilder builder) {

@@ -3,6 +3,7 @@ package io.sluice.tls.grpc;
 import com.google.common.base.Throwables;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /** Takes a call's first response. */
@@ -15,13 +16,22 @@ public final class Reply<R> implements StreamObserver<R> {
         if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
             return "no answer in time";
         }
+        return detail(status).orElse(status.getCode().name());
+    }
+
+    /** A status's code, and then the same few words. */
+    public static String describe(Status status) {
+        return status.getCode() + detail(status).map(words -> ": " + words).orElse("");
+    }
+
+    /** The root cause, because what wraps a failed handshake says nothing of why it failed. */
+    private static Optional<String> detail(Status status) {
         Throwable cause = status.getCause();
-        String detail = cause == null
-                ? status.getDescription()
-                : Throwables.getRootCause(cause).getMessage();
-        return detail == null
-                ? status.getCode().name()
-                : detail.lines().findFirst().orElse("");
+        return Optional.ofNullable(
+                        cause == null
+                                ? status.getDescription()
+                                : Throwables.getRootCause(cause).getMessage())
+                .flatMap(words -> words.lines().findFirst());
     }
 
     public CompletableFuture<R> first() {

@@ -1,7 +1,6 @@
 package io.sluice.pep.client.grpc;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.base.Throwables;
 import io.envoyproxy.envoy.config.core.v3.Node;
 import io.envoyproxy.envoy.service.discovery.v3.AggregatedDiscoveryServiceGrpc;
 import io.envoyproxy.envoy.service.discovery.v3.DeltaDiscoveryRequest;
@@ -14,6 +13,7 @@ import io.grpc.Status;
 import io.sluice.api.xds.Positions;
 import io.sluice.pep.client.loop.Loop;
 import io.sluice.pep.client.stream.EdgeTransport;
+import io.sluice.tls.grpc.Reply;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -114,13 +114,6 @@ final class GrpcStream implements EdgeTransport.Stream {
     }
 
     private static String describe(Status status) {
-        if (status.isOk()) {
-            return "it ended the stream";
-        }
-        Throwable cause = status.getCause();
-        String detail = cause == null
-                ? status.getDescription()
-                : Throwables.getRootCause(cause).getMessage();
-        return detail == null ? status.getCode().name() : status.getCode() + ": " + detail;
+        return status.isOk() ? "it ended the stream" : Reply.describe(status);
     }
 }
