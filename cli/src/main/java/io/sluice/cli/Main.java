@@ -110,6 +110,7 @@ public final class Main {
         if (exitCode == 0 && connects && !askedForHelp(command)) {
             ClassArchive.learn();
         }
+        WarmUp.finish();
         ClientLoop.stop();
         System.exit(exitCode);
     }

@@ -2,7 +2,7 @@ package io.sluice.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import com.google.gson.JsonPrimitive;
 import java.util.Arrays;
 
 /**
@@ -34,13 +34,13 @@ final class JsonBytes {
 
     /** Adds UTF-8 text as a string. */
     void addString(byte[] text, int start, int length) {
-        add('"');
         if (needsEscapes(text, start, start + length)) {
-            add(JsonStringEncoder.getInstance().quoteAsUTF8(new String(text, start, length, UTF_8)));
+            add(new JsonPrimitive(new String(text, start, length, UTF_8)).toString());
         } else {
+            add('"');
             add(text, start, length);
+            add('"');
         }
-        add('"');
     }
 
     /** Ends an object in which a comma follows each member. */
@@ -58,7 +58,7 @@ final class JsonBytes {
         return line;
     }
 
-    /** Bytes beyond ASCII are negative, so the encoder sees those too. */
+    /** Bytes beyond ASCII are negative, so Gson sees those too: some of them end a line. */
     private static boolean needsEscapes(byte[] text, int start, int end) {
         for (int i = start; i < end; i++) {
             byte next = text[i];

@@ -80,10 +80,14 @@ public final class ClientFlags {
     }
 
     public GrpcTransport transport() {
+        return roleTransport().forCommand(ClientLoop.get());
+    }
+
+    /** For a process that runs long. */
+    public GrpcTransport roleTransport() {
         return dev().filter(folder -> !tls.given())
                 .map(DevFolder::requireRunning)
                 .map(folder -> GrpcTransport.secure(MutualTls.load(folder.clientCredential(), folder.roots())))
-                .orElseGet(tls::transport)
-                .forCommand(ClientLoop.get());
+                .orElseGet(tls::transport);
     }
 }

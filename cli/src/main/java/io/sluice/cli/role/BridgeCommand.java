@@ -106,7 +106,7 @@ public final class BridgeCommand implements Callable<Integer> {
                 slot,
                 deployment.kafka(),
                 deployment.resolvers(),
-                deployment.transport(),
+                deployment.roleTransport(),
                 resnapshot);
     }
 

@@ -30,7 +30,7 @@ class ActorJsonTest {
         for (long seed : LongStream.range(0, 20).toArray()) {
             ActorDescription actor = (ActorDescription) filled(ActorDescription.newBuilder(), new Random(seed));
 
-            assertThat(ActorJson.of(actor)).hasLineCount(1).doesNotContain("\033");
+            assertThat(ActorJson.of(actor)).hasLineCount(1).doesNotContain("\033", "\u2028");
             assertThat(JsonParser.parseString(ActorJson.of(actor)))
                     .as("seed %d", seed)
                     .isEqualTo(JsonParser.parseString(JsonFormat.printer().print(actor)));
@@ -99,7 +99,7 @@ class ActorJsonTest {
     private static Object value(Message.Builder parent, FieldDescriptor field, Random random) {
         return switch (field.getJavaType()) {
             case MESSAGE -> filled(parent.newBuilderForField(field), random);
-            case STRING -> "\"😀é\\\n\033<" + random.nextInt();
+            case STRING -> "\"😀é\\\n\033\u2028<" + random.nextInt();
             case INT -> 1 + random.nextInt(65_535);
             case LONG -> random.nextLong();
             case BOOLEAN -> true;

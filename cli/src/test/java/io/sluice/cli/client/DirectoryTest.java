@@ -100,6 +100,8 @@ class DirectoryTest {
         try (Directory directory = open(Duration.ofMillis(200))) {
             assertThatThrownBy(() -> directory.list(ListActorsRequest.getDefaultInstance(), ActorText::row))
                     .hasMessageContaining("--timeout");
+            assertThatThrownBy(() -> directory.listJson(ListActorsRequest.getDefaultInstance()))
+                    .hasMessageContaining("--timeout");
         }
     }
 
