@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 /** Each read command as a whole process, with a long log. Those that name an Actor name the one with most records. */
 public final class ReadBenchmark implements Benchmark {
     private static final double MOST_MILLIS = 2_000;
-    private static final int MUTATIONS = Integer.getInteger("sluice.bench.mutations", 1_000_000);
+    private static final int MUTATIONS = 1_000_000;
     private static final int ACTORS = MUTATIONS / 10;
     /** One mutation in this many is the busy Actor's. */
     private static final int BUSY_SHARE = 20;

@@ -37,9 +37,7 @@ final class Lookups implements EdgeBenchmark.Serving {
     public void measure(EdgeStack stack, Role edge, Report report) throws Exception {
         try (PolicyClient client = stack.client(edge)) {
             Load load = new Load(Collections.nCopies(IN_FLIGHT, () -> lookUp(client)));
-            for (int done = 0; done < WARM_UP_LOOKUPS; done += WARM_UP_LOOKUPS / 10) {
-                load.runTimes(WARM_UP_LOOKUPS / 10);
-            }
+            load.runTimes(WARM_UP_LOOKUPS);
             report.add("stress-edge-evicting", "per s", rates(load, 20_000));
 
             pacedMillis(client);

@@ -23,7 +23,6 @@ record Scenario(String id, Group group, boolean skewed, int bodyBytes, Duration 
     private static final Duration LONG_WARM_UP = Duration.ofSeconds(48);
     private static final Duration FULL = Duration.ofSeconds(20);
     private static final Duration BRIEF = Duration.ofSeconds(3);
-    private static final int BATCH = 2000;
     private static final int UNLIMITED = Integer.MAX_VALUE;
 
     interface Pace {
@@ -95,14 +94,7 @@ record Scenario(String id, Group group, boolean skewed, int bodyBytes, Duration 
     }
 
     private static Pace onceEach(Group group) {
-        return (load, window) -> {
-            // These shares add up to the whole, whatever the remainder.
-            int share = (group.size() + window) / Turns.ROUNDS;
-            // In batches, because the load's patience is for each call.
-            for (int left = share; left > 0; left -= BATCH) {
-                load.runTimes(Math.min(left, BATCH));
-            }
-            return share;
-        };
+        // These shares add up to the whole, whatever the remainder.
+        return (load, window) -> load.runTimes((group.size() + window) / Turns.ROUNDS);
     }
 }

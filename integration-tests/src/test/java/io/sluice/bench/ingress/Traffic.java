@@ -15,7 +15,6 @@ import io.sluice.bench.ingress.Actors.Target;
 import io.sluice.bench.load.Caller;
 import io.sluice.bench.load.Load;
 import io.sluice.bench.load.Sockets;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,7 +34,7 @@ final class Traffic implements AutoCloseable {
     /** Sends POSTs with a body of {@code bodyBytes}, or GETs if that is 0. */
     Traffic(Sockets sockets, SslContext tls, HostAndPort gateway, Actors actors, int bodyBytes) {
         this.actors = actors;
-        body = Unpooled.unreleasableBuffer(Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(bodyBytes)));
+        body = Unpooled.unreleasableBuffer(Unpooled.directBuffer(bodyBytes).writeZero(bodyBytes));
         for (int i = 0; i < LANES; i++) {
             Channel connection = sockets.connect(
                             gateway,
