@@ -1,10 +1,11 @@
 package io.sluice.bench.edge;
 
-import com.google.common.math.Quantiles;
 import io.sluice.bench.Report;
+import io.sluice.bench.load.Latencies;
 import io.sluice.bench.load.Load;
+import io.sluice.bench.load.Pace;
+import io.sluice.bench.load.Rounds;
 import io.sluice.bench.load.Turns;
-import io.sluice.bench.pipeline.Pace;
 import io.sluice.harness.Deployment.Role;
 import io.sluice.pep.client.Lease;
 import io.sluice.pep.client.PolicyClient;
@@ -40,16 +41,9 @@ final class Lookups implements EdgeBenchmark.Serving {
             load.runTimes(WARM_UP_LOOKUPS);
             report.add("stress-edge-evicting", "per s", rates(load, 20_000));
 
-            pacedMillis(client);
-            List<Double> p50 = new ArrayList<>();
-            List<Double> p99 = new ArrayList<>();
-            for (int round = 0; round < Turns.ROUNDS; round++) {
-                List<Double> millis = pacedMillis(client);
-                p50.add(Quantiles.median().compute(millis));
-                p99.add(Quantiles.percentiles().index(99).compute(millis));
-            }
-            report.add("cold-lookup-p50", "ms", p50);
-            report.addAtMost(1, "cold-lookup-p99", "ms", p99);
+            List<Latencies> rounds = Rounds.after(1, () -> paced(client));
+            report.add("cold-lookup-p50", "ms", Latencies.percentiles(50, rounds));
+            report.addAtMost(1, "cold-lookup-p99", "ms", Latencies.percentiles(99, rounds));
 
             enlargeUnseen(stack, edge, LARGE_POLICIES * Turns.ROUNDS);
             report.add("stress-edge-large-policies", "per s", rates(load, LARGE_POLICIES));
@@ -57,17 +51,15 @@ final class Lookups implements EdgeBenchmark.Serving {
     }
 
     private static List<Double> rates(Load load, int lookups) throws Exception {
-        List<Double> rates = new ArrayList<>();
-        for (int round = 0; round < Turns.ROUNDS; round++) {
+        return Rounds.after(0, () -> {
             long start = System.nanoTime();
             load.runTimes(lookups);
-            rates.add(lookups * 1e9 / (System.nanoTime() - start));
-        }
-        return rates;
+            return lookups * 1e9 / (System.nanoTime() - start);
+        });
     }
 
     /** From when each lookup was due until its lease is granted. */
-    private List<Double> pacedMillis(PolicyClient client) {
+    private Latencies paced(PolicyClient client) {
         List<CompletableFuture<Double>> lookups = new ArrayList<>(LOOKUPS_PER_ROUND);
         Pace pace = new Pace(PER_SECOND);
         while (lookups.size() < LOOKUPS_PER_ROUND) {
@@ -75,7 +67,7 @@ final class Lookups implements EdgeBenchmark.Serving {
             lookups.add(lookUp(client).thenApply(granted -> (System.nanoTime() - due) / 1e6));
         }
         // The client gives up on a lookup by itself.
-        return lookups.stream().map(CompletableFuture::join).toList();
+        return new Latencies(lookups.stream().map(CompletableFuture::join).toList());
     }
 
     private CompletableFuture<Void> lookUp(PolicyClient client) {

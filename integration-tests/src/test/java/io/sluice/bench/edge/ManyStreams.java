@@ -3,7 +3,7 @@ package io.sluice.bench.edge;
 import io.grpc.Metadata;
 import io.sluice.bench.Report;
 import io.sluice.bench.load.CpuMeter;
-import io.sluice.bench.load.Turns;
+import io.sluice.bench.load.Rounds;
 import io.sluice.harness.Deployment.Role;
 import io.sluice.proto.effective.EffectiveRecord;
 import java.time.Duration;
@@ -38,13 +38,13 @@ final class ManyStreams implements EdgeBenchmark.Serving {
             }
             report.add("stress-edge-connect", "CPU µs", connecting);
 
-            List<Double> millis = new ArrayList<>();
-            for (int change = 0; change < WARM_UP_CHANGES + Turns.ROUNDS; change++) {
-                // For the edge to read the ACKs of the change before.
-                Thread.sleep(REST.toMillis());
-                millis.add(fanOutMillis(server, streams));
-            }
-            report.addAtMost(250, "edge-streams", "ms", millis.subList(WARM_UP_CHANGES, millis.size()));
+            List<Double> millis = Rounds.after(WARM_UP_CHANGES, () -> {
+                // For the edge to read the ACKs of the change before. Only its status service could say when it has,
+                // and a report on every stream would leave the edge garbage to collect during the timed change.
+                Thread.sleep(REST);
+                return fanOutMillis(server, streams);
+            });
+            report.addAtMost(250, "edge-streams", "ms", millis);
         } finally {
             streams.forEach(Subscriber::close);
         }

@@ -6,9 +6,8 @@ import io.sluice.api.xds.Positions;
 import io.sluice.bench.Report;
 import io.sluice.bench.load.Cost;
 import io.sluice.bench.load.CpuMeter;
-import io.sluice.bench.load.Turns;
+import io.sluice.bench.load.Rounds;
 import io.sluice.harness.Deployment.Role;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -32,10 +31,8 @@ final class Resumption implements EdgeBenchmark.Serving {
             List<Map<String, String>> caches = IntStream.range(0, Fleet.STREAMS)
                     .mapToObj(client -> fetch(stack, server, client * names, names))
                     .toList();
-            List<Double> costs = new ArrayList<>();
-            for (int round = 0; round < Turns.ROUNDS; round++) {
-                costs.add(resume(stack, server, caches).cpuMicrosEach());
-            }
+            List<Double> costs =
+                    Rounds.after(0, () -> resume(stack, server, caches).cpuMicrosEach());
             report.add(row(names), "CPU µs", costs);
         }
     }

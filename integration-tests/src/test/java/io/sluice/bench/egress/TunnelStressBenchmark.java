@@ -8,12 +8,13 @@ import static io.sluice.bench.egress.TunnelBenchmark.WARM_UP_TUNNELS;
 import io.sluice.api.rule.RuleKind;
 import io.sluice.bench.Benchmark;
 import io.sluice.bench.Report;
+import io.sluice.bench.load.Rounds;
 import io.sluice.bench.load.Turns;
 import io.sluice.cli.role.Lifetime;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.Callable;
 
 /** New HTTP/1.1 tunnels whose Actors the gateway has never seen, or has had to forget. */
 public final class TunnelStressBenchmark implements Benchmark {
@@ -49,16 +50,10 @@ public final class TunnelStressBenchmark implements Benchmark {
         }
     }
 
-    /** The first round is more warm-up. */
     private static void pass(String id, Gateway gateway, Traffic traffic, Report report) throws Exception {
         try (traffic) {
-            List<Double> rounds = new ArrayList<>();
-            for (int round = 0; round <= Turns.ROUNDS; round++) {
-                rounds.add(gateway.cpu()
-                        .measure(() -> traffic.load().runTimes(ACTORS))
-                        .cpuMicrosEach());
-            }
-            report.add(id, "CPU µs", rounds.subList(1, rounds.size()));
+            Callable<Long> round = () -> traffic.load().runTimes(ACTORS);
+            report.add(id, "CPU µs", Rounds.after(1, () -> gateway.cpu().measure(round).cpuMicrosEach()));
         }
     }
 }

@@ -46,9 +46,9 @@ final class Contender {
         Turns.take(Stream.of(all).<Callable<Cost>>map(each -> each::takeTurn).toList());
     }
 
-    Rounds rounds() {
+    Timings timings() {
         int perRound = costs.size() / Turns.ROUNDS;
-        return new Rounds(
+        return new Timings(
                 Lists.partition(costs, perRound).stream()
                         .map(round -> round.stream().reduce(Cost.NONE, Cost::plus))
                         .toList(),
@@ -58,10 +58,10 @@ final class Contender {
     }
 
     void addDetails(String arm, Report report) {
-        Rounds rounds = rounds();
-        report.add(arm + "-p50", "ms", rounds.percentile(50));
-        report.add(arm + "-p95", "ms", rounds.percentile(95));
-        report.add(arm + "-cpu", "CPU µs", rounds.cpuMicrosEach());
+        Timings timings = timings();
+        report.add(arm + "-p50", "ms", timings.percentile(50));
+        report.add(arm + "-p95", "ms", timings.percentile(95));
+        report.add(arm + "-cpu", "CPU µs", timings.cpuMicrosEach());
         report.add(arm + "-calls", "calls", List.of((double) calls));
     }
 

@@ -67,9 +67,9 @@ public final class EnvoyBenchmark implements Benchmark {
                 Contender hit = new Contender(stack, hitPath, BRIEF_WARM_UP, Contender.Start.AS_LEFT);
                 Contender peer = new Contender(stack, staticRoute, BRIEF_WARM_UP, Contender.Start.AS_LEFT);
                 Contender.rotate(peer, hit);
-                Peer rates = new Peer("Envoy with a static route", peer.rounds().perSecond());
+                Peer rates = new Peer("Envoy with a static route", peer.timings().perSecond());
                 report.addAtLeast(
-                        MIN_SHARE_OF_STATIC, HIT, "per s", hit.rounds().perSecond(), rates);
+                        MIN_SHARE_OF_STATIC, HIT, "per s", hit.timings().perSecond(), rates);
                 hit.addDetails(HIT, report);
                 report.add(rateRow(STATIC), "per s", rates.rounds());
                 peer.addDetails(STATIC, report);
@@ -85,7 +85,7 @@ public final class EnvoyBenchmark implements Benchmark {
             try (Gateway gateway = start.call()) {
                 Contender only = new Contender(stack, gateway, warmUp, Contender.Start.AS_LEFT);
                 Contender.rotate(only);
-                report.add(rateRow(arm), "per s", only.rounds().perSecond());
+                report.add(rateRow(arm), "per s", only.timings().perSecond());
                 only.addDetails(arm, report);
             } catch (Exception | AssertionError e) {
                 report.fail(rowsOf(arm), e);

@@ -104,11 +104,11 @@ public final class IngressBenchmark implements Benchmark {
                 .as("the gateway's count of ResumeActor calls, against the control plane's")
                 .isEqualTo(counts.callsReceived());
 
-        Rounds rounds = new Rounds(costs, millis);
-        report.add(scenario.rateRow(), "per s", rounds.perSecond());
-        report.add(scenario.p50Row(), "ms", rounds.percentile(50));
-        report.add(scenario.p95Row(), "ms", rounds.percentile(95));
-        report.add(scenario.cpuRow(), "CPU µs", rounds.cpuMicrosEach());
+        Timings timings = new Timings(costs, millis);
+        report.add(scenario.rateRow(), "per s", timings.perSecond());
+        report.add(scenario.p50Row(), "ms", timings.percentile(50));
+        report.add(scenario.p95Row(), "ms", timings.percentile(95));
+        report.add(scenario.cpuRow(), "CPU µs", timings.cpuMicrosEach());
         report.addAtMost(scenario.maxCalls(), scenario.callsRow(), "calls", List.of(counts.callsReceived()));
         report.add(scenario.dialsRow(), "dials", List.of(counts.dials()));
     }

@@ -34,12 +34,12 @@ public final class IngressPeersBenchmark implements Benchmark {
             Contender sluice =
                     new Contender(stack, stack.startOwnIngress(WorkerPort.Kind.CONNECT), WARM_UP, Contender.Start.WARM);
             Contender.rotate(envoy, sluice, nginx);
-            compare(ENVOY, MAX_SHARE_OF_ENVOY, sluice.rounds(), "Envoy with a static route", envoy.rounds(), report);
-            compare(NGINX, MAX_SHARE_OF_NGINX, sluice.rounds(), "nginx with a static map", nginx.rounds(), report);
+            compare(ENVOY, MAX_SHARE_OF_ENVOY, sluice.timings(), "Envoy with a static route", envoy.timings(), report);
+            compare(NGINX, MAX_SHARE_OF_NGINX, sluice.timings(), "nginx with a static map", nginx.timings(), report);
         }
     }
 
-    private static void compare(String id, double maxShare, Rounds own, String name, Rounds peer, Report report) {
+    private static void compare(String id, double maxShare, Timings own, String name, Timings peer, Report report) {
         report.addAtMost(maxShare, id, "CPU µs", own.cpuMicrosEach(), new Peer(name, peer.cpuMicrosEach()));
         report.add(id + "-rate", "per s", own.perSecond(), new Peer(name, peer.perSecond()));
         report.add(id + "-p95", "ms", own.percentile(95), new Peer(name, peer.percentile(95)));

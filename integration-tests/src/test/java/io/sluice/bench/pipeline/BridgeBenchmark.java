@@ -12,6 +12,9 @@ import io.sluice.api.name.LogPosition;
 import io.sluice.api.name.Uid;
 import io.sluice.bench.Benchmark;
 import io.sluice.bench.Report;
+import io.sluice.bench.load.Latencies;
+import io.sluice.bench.load.Pace;
+import io.sluice.bench.load.Rounds;
 import io.sluice.cli.role.Lifetime;
 import io.sluice.harness.Deployment;
 import io.sluice.harness.Deployment.Role;
@@ -196,7 +199,7 @@ public final class BridgeBenchmark implements Benchmark {
                 substrate.putPolicy(actor(opened - TUNNELS + i), RULES);
                 changeOthers(pace, CHANGES_PER_CUT - 1);
             }
-            return Latencies.ofCuts(revoked);
+            return HeldTunnel.awaitCuts(revoked);
         }
 
         private void changeOthers(Pace pace, int count) throws SQLException {

@@ -6,6 +6,9 @@ import io.sluice.api.name.LogPosition;
 import io.sluice.api.name.Uid;
 import io.sluice.bench.Benchmark;
 import io.sluice.bench.Report;
+import io.sluice.bench.load.Latencies;
+import io.sluice.bench.load.Pace;
+import io.sluice.bench.load.Rounds;
 import io.sluice.cli.demo.ScriptedActor;
 import io.sluice.cli.role.Lifetime;
 import io.sluice.events.DocumentChange;
@@ -135,7 +138,7 @@ public final class FanOutBenchmark implements Benchmark {
                 sent.add(publisher.publish(singles.get(revoked).allow(rules)));
             }
             sent.forEach(CompletableFuture::join);
-            return Latencies.ofCuts(tunnels.subList(first, revoked));
+            return HeldTunnel.awaitCuts(tunnels.subList(first, revoked));
         }
 
         /** Changes the shared document, and returns the {@link System#nanoTime} at which the edge served it to all. */

@@ -2,9 +2,11 @@ package io.sluice.bench.pipeline;
 
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.sluice.bench.load.Latencies;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -22,6 +24,11 @@ final class HeldTunnel extends SimpleChannelInboundHandler<Object> {
         if (tunnels.stream().anyMatch(tunnel -> tunnel.cutAtNanos.isDone())) {
             throw new AssertionError("a tunnel ended without a revocation");
         }
+    }
+
+    /** Waits until each of the revoked tunnels is cut. */
+    static Latencies awaitCuts(List<HeldTunnel> revoked) {
+        return new Latencies(revoked.stream().map(HeldTunnel::millisToCut).toList());
     }
 
     /** Waits until the origin has answered through the tunnel, and returns when its CONNECT succeeded. */

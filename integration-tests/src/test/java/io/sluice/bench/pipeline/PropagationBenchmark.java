@@ -4,6 +4,9 @@ import io.sluice.api.rule.RuleKind;
 import io.sluice.bench.Benchmark;
 import io.sluice.bench.Report;
 import io.sluice.bench.egress.Policies;
+import io.sluice.bench.load.Latencies;
+import io.sluice.bench.load.Rounds;
+import io.sluice.bench.load.Turns;
 import io.sluice.cli.demo.ScriptedActor;
 import io.sluice.cli.role.Lifetime;
 import io.sluice.events.Mutation;
@@ -67,7 +70,7 @@ public record PropagationBenchmark(boolean tunedBroker) implements Benchmark {
                 flood.round(FLOOD_ROUND);
             }
             if (!tunedBroker || !Collections.disjoint(chosen, LATENCIES)) {
-                measureLatency(new SteadyLoad(stack, flood.mutations(), 1 + Rounds.MEASURED), report);
+                measureLatency(new SteadyLoad(stack, flood.mutations(), 1 + Turns.ROUNDS), report);
             }
             if (tunedBroker && chosen.contains(BUSY_ACTOR)) {
                 stress(BUSY_ACTOR, new Flood(stack, WINDOW, changes(actors.subList(0, 1), oneRule)), report);
@@ -82,12 +85,12 @@ public record PropagationBenchmark(boolean tunedBroker) implements Benchmark {
     }
 
     /** Gives Actors policies, both at random. */
-    static Supplier<Mutation> changes(List<ScriptedActor> actors, List<List<EgressRule>> policies) {
+    private static Supplier<Mutation> changes(List<ScriptedActor> actors, List<List<EgressRule>> policies) {
         Random random = new Random(1);
         return () -> actors.get(random.nextInt(actors.size())).allow(policies.get(random.nextInt(policies.size())));
     }
 
-    static List<List<EgressRule>> policies(int rules) {
+    private static List<List<EgressRule>> policies(int rules) {
         return IntStream.range(0, POLICIES)
                 .mapToObj(i -> Policies.endingWith(RuleKind.HTTP, HoldingOrigin.HOST, 8080, rules, "p" + i))
                 .toList();

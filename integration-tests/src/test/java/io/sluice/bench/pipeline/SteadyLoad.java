@@ -3,6 +3,8 @@ package io.sluice.bench.pipeline;
 import io.netty.handler.ssl.SslContext;
 import io.sluice.api.name.ActorName;
 import io.sluice.api.name.LogPosition;
+import io.sluice.bench.load.Latencies;
+import io.sluice.bench.load.Pace;
 import io.sluice.cli.demo.ScriptedActor;
 import io.sluice.events.ActorState;
 import io.sluice.events.Mutation;
@@ -69,7 +71,7 @@ final class SteadyLoad {
             tunnels.get(first + i).revokedAt(dueNanos);
             publish(owners.get(first + i).allow(rules));
         });
-        return Latencies.ofCuts(tunnels.subList(first, revoked));
+        return HeldTunnel.awaitCuts(tunnels.subList(first, revoked));
     }
 
     /**

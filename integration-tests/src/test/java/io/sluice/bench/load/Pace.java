@@ -1,4 +1,4 @@
-package io.sluice.bench.pipeline;
+package io.sluice.bench.load;
 
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;

@@ -6,7 +6,7 @@ import io.sluice.bench.load.Cost;
 import java.util.List;
 
 /** What each round cost, and how long each of its requests took. */
-record Rounds(List<Cost> costs, List<double[]> millis) {
+record Timings(List<Cost> costs, List<double[]> millis) {
     List<Double> perSecond() {
         return Lists.transform(costs, Cost::perSecond);
     }

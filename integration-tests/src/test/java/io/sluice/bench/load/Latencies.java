@@ -1,22 +1,17 @@
-package io.sluice.bench.pipeline;
+package io.sluice.bench.load;
 
 import com.google.common.math.Quantiles;
 import java.util.List;
 import java.util.Locale;
 
 /** The times of one round's operations, each from when it was due. */
-record Latencies(List<Double> millis) {
-    /** Waits until each of the revoked tunnels is cut. */
-    static Latencies ofCuts(List<HeldTunnel> revoked) {
-        return new Latencies(revoked.stream().map(HeldTunnel::millisToCut).toList());
-    }
-
+public record Latencies(List<Double> millis) {
     /** Each round's figure for one percentile. */
-    static List<Double> percentiles(int index, List<Latencies> rounds) {
+    public static List<Double> percentiles(int index, List<Latencies> rounds) {
         return rounds.stream().map(round -> round.percentile(index)).toList();
     }
 
-    double percentile(int index) {
+    public double percentile(int index) {
         return Quantiles.percentiles().index(index).compute(millis);
     }
 
