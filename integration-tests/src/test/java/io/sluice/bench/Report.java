@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +26,9 @@ public final class Report {
             @JsonProperty("peer_name") String peerName) {}
 
     /** What something else measured on the same work. */
-    public record Peer(String name, List<Double> rounds) {}
+    public record Peer(String name, List<Double> rounds) {
+        public static final Comparator<Peer> BY_MEDIAN = Comparator.comparingDouble(peer -> median(peer.rounds()));
+    }
 
     private final PrintStream out;
     private final List<Row> rows = new ArrayList<>();

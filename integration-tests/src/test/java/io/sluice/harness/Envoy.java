@@ -56,10 +56,9 @@ public final class Envoy implements AutoCloseable {
         Pem.writeCertificates(dir.resolve("trust-bundle.pem"), ca.credential().chain());
         renewCertificate(ca);
 
-        Path installed = Program.HOME.resolve(".interop/bin/envoy");
         program = new Program(
                 new ProcessBuilder(
-                        Files.isExecutable(installed) ? installed.toString() : "envoy",
+                        Program.installed("envoy"),
                         "--config-path",
                         dir.resolve("envoy.yaml").toString(),
                         "--concurrency",

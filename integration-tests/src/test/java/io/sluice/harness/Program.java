@@ -34,7 +34,10 @@ public final class Program implements AutoCloseable {
         start();
     }
 
-    /** The launcher as users run it, on this JDK, and deaf to any SLUICE_ variables of whoever runs the tests. It keeps no class archive. */
+    /**
+     * The launcher as users run it, on this JDK, and deaf to any SLUICE_ variables of whoever runs the tests. It keeps no
+     * class archive.
+     */
     public static ProcessBuilder sluice(String javaOptions, List<String> arguments) {
         List<String> command =
                 new ArrayList<>(List.of(HOME.resolve("bin/sluice").toString()));
@@ -60,6 +63,12 @@ public final class Program implements AutoCloseable {
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
         command.addAll(arguments);
         return new ProcessBuilder(command);
+    }
+
+    /** The copy of a program that interop/install.sh provided, or else its bare name, for the PATH to find. */
+    public static String installed(String name) {
+        Path copy = HOME.resolve(".interop/bin").resolve(name);
+        return Files.isExecutable(copy) ? copy.toString() : name;
     }
 
     public void start() {

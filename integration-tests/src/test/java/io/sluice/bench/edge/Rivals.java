@@ -1,8 +1,6 @@
 package io.sluice.bench.edge;
 
-import com.google.common.math.Quantiles;
 import io.sluice.bench.Report;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -13,7 +11,7 @@ record Rivals(List<Double> go, List<Double> java) {
         List<Report.Peer> bestFirst = Stream.of(
                         new Report.Peer("go-control-plane 0.15.0", go),
                         new Report.Peer("java-control-plane 1.0.49", java))
-                .sorted(Comparator.comparingDouble(peer -> Quantiles.median().compute(peer.rounds())))
+                .sorted(Report.Peer.BY_MEDIAN)
                 .toList();
         report.addAtMost(ratio, id, unit, sluice, bestFirst.getFirst());
         report.add(id + "-other-peer", unit, sluice, bestFirst.get(1));

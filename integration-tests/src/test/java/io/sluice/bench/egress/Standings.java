@@ -1,6 +1,5 @@
 package io.sluice.bench.egress;
 
-import com.google.common.math.Quantiles;
 import io.sluice.bench.Report;
 import io.sluice.bench.Report.Peer;
 import java.util.Collections;
@@ -12,13 +11,13 @@ import java.util.stream.IntStream;
 record Standings(List<Gateway> gateways, List<List<Double>> rounds) {
     /** Holds Sluice to {@code ratio} times the peer with the lowest figures. */
     void reportAtMost(double ratio, String id, String unit, Report report) {
-        report.addAtMost(ratio, id, unit, rounds.getFirst(), Collections.min(peers(), Standings::compare));
+        report.addAtMost(ratio, id, unit, rounds.getFirst(), Collections.min(peers(), Peer.BY_MEDIAN));
         reportEach(id, unit, report);
     }
 
     /** Holds Sluice to {@code ratio} times the peer with the highest figures. */
     void reportAtLeast(double ratio, String id, String unit, Report report) {
-        report.addAtLeast(ratio, id, unit, rounds.getFirst(), Collections.max(peers(), Standings::compare));
+        report.addAtLeast(ratio, id, unit, rounds.getFirst(), Collections.max(peers(), Peer.BY_MEDIAN));
         reportEach(id, unit, report);
     }
 
@@ -33,10 +32,5 @@ record Standings(List<Gateway> gateways, List<List<Double>> rounds) {
         return IntStream.range(1, gateways.size())
                 .mapToObj(i -> new Peer(gateways.get(i).name(), rounds.get(i)))
                 .toList();
-    }
-
-    private static int compare(Peer one, Peer other) {
-        return Double.compare(
-                Quantiles.median().compute(one.rounds()), Quantiles.median().compute(other.rounds()));
     }
 }

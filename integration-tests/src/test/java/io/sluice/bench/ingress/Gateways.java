@@ -33,8 +33,6 @@ final class Gateways {
     /** As many as Envoy takes by default, and as Sluice's ingress has event loops. */
     private static final int THREADS = Runtime.getRuntime().availableProcessors();
 
-    private static final int WARM_UP_LAPS = 3;
-
     /** Where callers connect, and every process that works for them there. */
     record Gateway(HostAndPort address, List<Program> programs) implements AutoCloseable {
         CpuMeter cpu() {
@@ -118,11 +116,7 @@ final class Gateways {
     }
 
     void warmUp(Gateway gateway, Duration time) throws Exception {
-        for (int lap = 0; lap < WARM_UP_LAPS; lap++) {
-            try (Traffic others = open(gateway, Group.WARM_UP)) {
-                others.load().runFor(time.dividedBy(WARM_UP_LAPS));
-            }
-        }
+        Traffic.warmUp(() -> open(gateway, Group.WARM_UP), time);
     }
 
     long resumeCalls() {

@@ -20,8 +20,6 @@ import java.util.stream.Stream;
 
 /** What the ingress gateway's cache saves for warm Actors, and what bodies and a great many Actors cost. */
 public final class IngressBenchmark implements Benchmark {
-    private static final int WARM_UP_LAPS = 3;
-
     @Override
     public List<String> rows() {
         return rowsOf(Stream.of(Arm.values())
@@ -61,22 +59,15 @@ public final class IngressBenchmark implements Benchmark {
     private static void runAll(List<Scenario> scenarios, EdgeStack stack, Role gateway, Report report) {
         for (Scenario scenario : scenarios) {
             try {
-                warmUp(scenario, stack, gateway);
+                Traffic.warmUp(
+                        () -> stack.open(gateway, stack.actors(Group.WARM_UP), scenario.bodyBytes()),
+                        scenario.warmUp());
                 measure(scenario, stack, gateway, report);
             } catch (Exception | AssertionError e) {
                 report.fail(scenario.rows(), e);
             }
         }
         gateway.program().close();
-    }
-
-    /** Connects afresh for each lap, because the first new connection makes the JVM discard code that it has compiled. */
-    private static void warmUp(Scenario scenario, EdgeStack stack, Role gateway) throws Exception {
-        for (int lap = 0; lap < WARM_UP_LAPS; lap++) {
-            try (Traffic others = stack.open(gateway, stack.actors(Group.WARM_UP), scenario.bodyBytes())) {
-                others.load().runFor(scenario.warmUp().dividedBy(WARM_UP_LAPS));
-            }
-        }
     }
 
     private static void measure(Scenario scenario, EdgeStack stack, Role gateway, Report report) throws Exception {

@@ -30,8 +30,7 @@ final class Nginx implements AutoCloseable {
                 .replace("@credential@", credential.toString())
                 .replace("@roots@", roots.toString());
         Path file = Files.writeString(dir.resolve("nginx.conf"), config);
-        Path installed = Program.HOME.resolve(".interop/bin/nginx");
-        String nginx = Files.isExecutable(installed) ? installed.toString() : "nginx";
+        String nginx = Program.installed("nginx");
         program = new Program(
                 new ProcessBuilder(nginx, "-e", "stderr", "-p", dir.toString(), "-c", file.toString()),
                 dir.resolve("nginx.log"));

@@ -15,17 +15,20 @@ import io.sluice.bench.ingress.Actors.Target;
 import io.sluice.bench.load.Caller;
 import io.sluice.bench.load.Load;
 import io.sluice.bench.load.Sockets;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.DoubleStream;
 
 /** Callers with one connection each, who go round a group of Actors and time every request. */
 final class Traffic implements AutoCloseable {
     private static final int LANES = 8;
     private static final int PATIENCE_SECONDS = 30;
+    private static final int WARM_UP_LAPS = 3;
 
     private final Actors actors;
     private final ByteBuf body;
@@ -45,6 +48,15 @@ final class Traffic implements AutoCloseable {
                     .orTimeout(PATIENCE_SECONDS, TimeUnit.SECONDS)
                     .join();
             lanes.add(new TimedLane(Caller.on(connection, gateway.toString())));
+        }
+    }
+
+    /** Connects afresh for each lap, because the first new connection makes the JVM discard code that it has compiled. */
+    static void warmUp(Supplier<Traffic> connect, Duration length) throws Exception {
+        for (int lap = 0; lap < WARM_UP_LAPS; lap++) {
+            try (Traffic traffic = connect.get()) {
+                traffic.load().runFor(length.dividedBy(WARM_UP_LAPS));
+            }
         }
     }
 
