@@ -100,7 +100,8 @@ class BridgedTest {
     void everyMetricThatTheAlertsTheDashboardAndTheManualNameIsExported() throws Exception {
         PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         test.own(site.bridge(site.database, false, meters));
-        running("aardvark/zebra");
+        // The bridge has to have seen the names before their absence means anything.
+        open(gateway, running("aardvark/zebra"));
         Scrape scrape = new Scrape(meters.scrape());
 
         assertThat(Mention.all())
