@@ -95,9 +95,7 @@ final class Oracle {
         for (int i = spans.size() - 1; i >= 0 && !grant.equals(spans.get(i).grant()); i--) {
             untilMillis = spans.get(i).sinceMillis();
         }
-        return grant == null
-                ? untilMillis
-                : Math.min(untilMillis, atespace(name.atespace()).lastInForceMillis(grant.shared()));
+        return Math.min(untilMillis, atespace(name.atespace()).lastInForceMillis(grant.shared()));
     }
 
     boolean everGranted(ActorName name, List<String> hosts) {
