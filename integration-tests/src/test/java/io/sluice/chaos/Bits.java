@@ -1,7 +1,5 @@
 package io.sluice.chaos;
 
-import static java.util.stream.Collectors.joining;
-
 import io.sluice.proto.substrate.EgressRule;
 import io.sluice.proto.substrate.HttpRule;
 import io.sluice.proto.substrate.Ports;
@@ -23,10 +21,6 @@ final class Bits {
 
     static String host(int bit) {
         return HOSTS.get(bit);
-    }
-
-    static String hostsFile() {
-        return HOSTS.stream().map(host -> "127.0.0.1 " + host + "\n").collect(joining());
     }
 
     static List<EgressRule> toRules(int number, int port) {

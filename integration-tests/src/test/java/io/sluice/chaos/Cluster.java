@@ -57,7 +57,9 @@ final class Cluster {
         programs.forEach((broker, program) -> program.awaitUntil(() -> isReady(broker)));
 
         deployment = lifetime.own(new Deployment(dir, kafka, PARTITIONS, JAVA_OPTIONS));
-        Files.writeString(dir.resolve("hosts"), Bits.hostsFile());
+        for (int bit = 0; bit < Bits.COUNT; bit++) {
+            deployment.addHost(Bits.host(bit));
+        }
         // The bound is a fraction of its default, so the wait for a silent broker has to shrink with it.
         Path config = Files.writeString(
                 dir.resolve("client.properties"), "request.timeout.ms=5000\nsocket.connection.setup.timeout.ms=2000\n");

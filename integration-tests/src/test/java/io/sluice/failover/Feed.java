@@ -1,7 +1,5 @@
 package io.sluice.failover;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.protobuf.ByteString;
 import io.sluice.api.name.ActorIdentity;
 import io.sluice.proto.effective.EffectiveRecord;
@@ -64,11 +62,11 @@ final class Feed implements AutoCloseable {
                 .setGeneration(generation)
                 .setPolicy(policy)
                 .build();
-        write(actor.name().toString().getBytes(UTF_8), record.toByteArray());
+        write(actor.name().key(), record.toByteArray());
     }
 
     void revoke(ActorIdentity actor) {
-        write(actor.name().toString().getBytes(UTF_8), null);
+        write(actor.name().key(), null);
     }
 
     void flush() {

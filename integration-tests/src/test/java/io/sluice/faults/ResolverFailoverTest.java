@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.sluice.cli.demo.ScriptedActor;
-import io.sluice.cli.dev.DevFolder;
 import io.sluice.events.ActorState;
 import io.sluice.harness.Deployment;
 import io.sluice.harness.Deployment.Role;
@@ -18,8 +17,6 @@ import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.directory.ActorDirectoryGrpc.ActorDirectoryBlockingStub;
 import io.sluice.proto.directory.DescribeActorRequest;
 import io.sluice.resolver.Resolver;
-import io.sluice.tls.MutualTls;
-import io.sluice.tls.grpc.GrpcTransport;
 import io.sluice.topics.EffectiveTopic;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -248,8 +245,6 @@ class ResolverFailoverTest {
     }
 
     private static ActorDirectoryBlockingStub directory(Role resolver) {
-        DevFolder files = new DevFolder(dir);
-        return sluice.directory(
-                resolver.address(), GrpcTransport.secure(MutualTls.load(files.clientCredential(), files.roots())));
+        return sluice.directory(resolver.address(), processes.transport());
     }
 }

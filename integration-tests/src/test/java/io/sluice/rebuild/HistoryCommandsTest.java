@@ -1,5 +1,6 @@
 package io.sluice.rebuild;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,20 +11,16 @@ import io.sluice.cli.demo.ScriptedActor;
 import io.sluice.events.ActorState;
 import io.sluice.events.Mutation;
 import io.sluice.harness.Outcome;
-import io.sluice.proto.substrate.EgressRule;
-import io.sluice.proto.substrate.HttpRule;
+import io.sluice.harness.Pipeline;
 import io.sluice.publisher.Publisher;
 import io.sluice.testing.TestKafka;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -92,9 +89,7 @@ class HistoryCommandsTest {
     @Test
     void aHistoryShowsDuplicatesRejectionsBlocksAndNamesakes() throws IOException {
         ScriptedActor actor = new ScriptedActor(ActorName.parse("all/agent"));
-        Mutation first = actor.runWith(List.of(EgressRule.newBuilder()
-                .setHttp(HttpRule.newBuilder().addHostnames("a.test"))
-                .build()));
+        Mutation first = actor.runWith(Pipeline.RULES);
         stack.publish(first);
         stack.publish(first);
         ActorName name = actor.identity().name();
@@ -171,13 +166,8 @@ class HistoryCommandsTest {
     void aSpoiledAtespaceIsListedAsRejectedUntilItIsMended() throws Exception {
         write("policy", "set", "--atespace=sound", "-f", policy("a.test"));
         write("policy", "set", "--atespace=spoiled", "--name=base", "-f", policy("a.test"));
-        try (var producer = new KafkaProducer<>(
-                Map.<String, Object>of("bootstrap.servers", stack.kafka.bootstrapServers()),
-                new StringSerializer(),
-                new StringSerializer())) {
-            producer.send(new ProducerRecord<>(stack.topics.policyMutations(), "spoiled", "garbage"))
-                    .get();
-        }
+        stack.send(new ProducerRecord<>(
+                stack.topics.policyMutations(), "spoiled".getBytes(UTF_8), "garbage".getBytes(UTF_8)));
 
         await().untilAsserted(() -> assertThat(read("rejected").succeeded())
                 .containsOnlyOnce("Atespace  spoiled")

@@ -1,6 +1,7 @@
 package io.sluice.rebuild;
 
 import static io.sluice.events.ActorState.SUSPENDED;
+import static io.sluice.harness.Pipeline.RULES;
 import static io.sluice.rebuild.Stack.until;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -14,8 +15,6 @@ import io.sluice.harness.Outcome;
 import io.sluice.pep.client.Admission;
 import io.sluice.pep.client.Lease;
 import io.sluice.pep.client.Refusal;
-import io.sluice.proto.substrate.EgressRule;
-import io.sluice.proto.substrate.HttpRule;
 import io.sluice.rebuild.Stack.Result;
 import io.sluice.rebuild.Stack.Site;
 import io.sluice.resolver.Resolver;
@@ -40,10 +39,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(60)
 class RebuildTest {
-    private static final List<EgressRule> RULES = List.of(EgressRule.newBuilder()
-            .setHttp(HttpRule.newBuilder().addHostnames("a.test"))
-            .build());
-
     @TempDir
     Path dir;
 

@@ -8,12 +8,12 @@ import com.google.common.net.HostAndPort;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.api.name.LogPosition;
-import io.sluice.cli.Main;
 import io.sluice.cli.setup.TopicsCommand;
 import io.sluice.edge.Edge;
 import io.sluice.edge.EdgeConfig;
 import io.sluice.events.Mutation;
 import io.sluice.events.MutationSerializer;
+import io.sluice.harness.Outcome;
 import io.sluice.pep.client.ClientConfig;
 import io.sluice.pep.client.PolicyClient;
 import io.sluice.publisher.Publisher;
@@ -25,8 +25,6 @@ import io.sluice.tls.grpc.GrpcTransport;
 import io.sluice.topics.KafkaSettings;
 import io.sluice.topics.TopicAdmin;
 import io.sluice.topics.Topics;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -131,9 +129,13 @@ final class Stack implements AutoCloseable {
     }
 
     void publishRaw(int partition, byte[] key, byte[] value) {
+        send(new ProducerRecord<>(topics.actorMutations(), partition, key, value));
+    }
+
+    void send(ProducerRecord<byte[], byte[]> record) {
         try (var producer = new KafkaProducer<>(
                 kafka.clientConfig(Map.of(), Map.of()), new ByteArraySerializer(), new ByteArraySerializer())) {
-            getUnchecked(producer.send(new ProducerRecord<>(topics.actorMutations(), partition, key, value)));
+            getUnchecked(producer.send(record));
         }
     }
 
@@ -165,17 +167,12 @@ final class Stack implements AutoCloseable {
     }
 
     Result sluice(String command) {
-        StringWriter output = new StringWriter();
-        PrintWriter writer = new PrintWriter(output, true);
-        int exitCode = Main.commandLine()
-                .setOut(writer)
-                .setErr(writer)
-                .execute(
-                        command,
-                        "--bootstrap=" + kafka.bootstrapServers(),
-                        "--registry=" + TestKafka.shared().registryUrl(),
-                        "--prefix=" + topics.prefix());
-        return new Result(exitCode, output.toString());
+        Outcome outcome = Outcome.of(List.of(
+                command,
+                "--bootstrap=" + kafka.bootstrapServers(),
+                "--registry=" + TestKafka.shared().registryUrl(),
+                "--prefix=" + topics.prefix()));
+        return new Result(outcome.exitCode(), outcome.out() + outcome.err());
     }
 
     @Override

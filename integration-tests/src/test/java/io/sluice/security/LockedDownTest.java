@@ -25,6 +25,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.acl.AclBinding;
@@ -185,13 +186,8 @@ class LockedDownTest {
     @Test
     @Order(Integer.MAX_VALUE - 1)
     void aResolverThatMayNotReadSharedDocumentsStopsAndNamesTheStepThatMendsIt() throws Exception {
-        admin.deleteAcls(acls.stream()
-                        .filter(acl -> acl.entry().principal().equals("User:blue-2-resolver")
-                                && acl.pattern().name().equals("blue-2.policy-mutations"))
-                        .map(AclBinding::toFilter)
-                        .toList())
-                .all()
-                .get();
+        withdraw(acl -> acl.entry().principal().equals("User:blue-2-resolver")
+                && acl.pattern().name().equals("blue-2.policy-mutations"));
 
         assertThat(neighbour.resolver.program().awaitExit()).isEqualTo(3);
         assertThat(neighbour.resolver.program().output()).contains("blue-2.policy-mutations", "sluice topics --print");
@@ -205,12 +201,7 @@ class LockedDownTest {
     @Test
     @Order(Integer.MAX_VALUE - 1)
     void anEdgeThatMayNoLongerReadStopsAndSaysWhy() throws Exception {
-        admin.deleteAcls(acls.stream()
-                        .filter(acl -> acl.entry().principal().equals("User:blue-2-edge"))
-                        .map(AclBinding::toFilter)
-                        .toList())
-                .all()
-                .get();
+        withdraw(acl -> acl.entry().principal().equals("User:blue-2-edge"));
 
         assertThat(neighbour.edge.program().awaitExit()).isEqualTo(3);
         assertThat(neighbour.edge.program().output().lines().filter(line -> line.startsWith("sluice: ")))
@@ -229,5 +220,11 @@ class LockedDownTest {
             assertThat(role.program().output() + role.admin().get("/metrics"))
                     .doesNotContain(LockedKafka.SECRET, keyLine);
         }
+    }
+
+    private static void withdraw(Predicate<AclBinding> which) throws Exception {
+        admin.deleteAcls(acls.stream().filter(which).map(AclBinding::toFilter).toList())
+                .all()
+                .get();
     }
 }
