@@ -32,9 +32,9 @@ logFormat: json
 
 # Every role below also takes:
 #   serviceAccount   an existing one to run as. By default the chart makes one for the role
-#   tlsSecret        required if tls.source is secrets
-#   args             more flags, such as --max-tunnels=50000
-#   javaOptions      more JVM options. The heap is 40% of the memory limit unless these say otherwise
+#   tlsSecret        required if tls.source is secrets. Not for topics
+#   args             more flags, such as --max-tunnels=50000. Not for commands
+#   javaOptions      more JVM options. Unless these say otherwise, the heap is 40% of the memory limit, and an edge's 60%
 #   podLabels, podAnnotations, nodeSelector, tolerations, priorityClassName, volumes, volumeMounts
 
 topics:
@@ -59,9 +59,11 @@ edge:
   storage: {size: 10Gi, className: ""}
   # SPIFFE IDs of enforcement points of your own, which may read policies.
   policyClients: []
+  # Room for the 2,000,000 names that an edge admits. By its objects' sizes, a name takes about 600 bytes of heap, and
+  # the longest valid one about 1,000. With less, the heap can run out before the edge sheds a stream.
   resources:
-    requests: {cpu: 500m, memory: 2Gi}
-    limits: {memory: 2Gi}
+    requests: {cpu: 500m, memory: 4Gi}
+    limits: {memory: 4Gi}
 
 egress:
   replicas: 2

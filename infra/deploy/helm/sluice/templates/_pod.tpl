@@ -8,6 +8,7 @@ The pod of every role. Beside root and role, it takes:
   secrets   Secrets to mount, by folder
   grace     seconds that it needs to stop
   drains    whether it carries traffic through a Service
+  heap      the heap's share of the memory limit, in percent, if not 40
 */}}
 {{- define "sluice.pod" -}}
 {{- $values := .root.Values -}}
@@ -20,7 +21,7 @@ The pod of every role. Beside root and role, it takes:
 {{- end -}}
 {{- $secrets := deepCopy (.secrets | default dict) -}}
 {{- $env := deepCopy (.env | default dict) -}}
-{{- $_ := set $env "SLUICE_JAVA_OPTS" (print "-XX:MaxRAMPercentage=40 " ($own.javaOptions | default "") | trim) -}}
+{{- $_ := set $env "SLUICE_JAVA_OPTS" (printf "-XX:MaxRAMPercentage=%d %s" (.heap | default 40) ($own.javaOptions | default "") | trim) -}}
 {{- if .kafka -}}
   {{- $_ = set $env "SLUICE_BOOTSTRAP" (required "set kafka.bootstrap to Kafka's brokers" $values.kafka.bootstrap) -}}
   {{- $_ = set $env "SLUICE_REGISTRY" (required "set kafka.registry to the schema registry's URL" $values.kafka.registry) -}}

@@ -12,7 +12,9 @@
 {{- end -}}
 
 {{- $role := dict "root" . "role" "edge" "ports" (dict "grpc" 7702) -}}
-{{ include "sluice.workload" (merge (dict "args" (include "sluice.edge.args" $role) "admin" 7712 "kafka" true "grace" 20) $role) }}
+{{- /* Subscriptions are on the heap, and the store takes little beside it. */ -}}
+{{- $pod := dict "args" (include "sluice.edge.args" $role) "admin" 7712 "kafka" true "grace" 20 "heap" 60 -}}
+{{ include "sluice.workload" (merge $pod $role) }}
 ---
 # Headless, because a gateway chooses among the edges itself, and leaves one that lags. Unready edges are listed
 # too: `sluice status` has to find them, and one unreadable record makes every edge unready at once.

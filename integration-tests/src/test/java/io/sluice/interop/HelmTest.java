@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Maps;
 import com.google.common.net.HostAndPort;
+import io.sluice.edge.stream.StreamLimits;
 import io.sluice.harness.Deployment;
 import io.sluice.harness.FreePorts;
 import io.sluice.testing.TestKafka;
@@ -25,6 +26,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The chart, as helm renders it. No cluster is involved. */
 class HelmTest {
     private static final Path CHART = Container.DEPLOY.resolve("helm/sluice");
+    /** The longest valid name, on one stream and waiting for its answer, with a fifth more for the collector. */
+    private static final long HEAP_BYTES_PER_NAME = 1_200;
 
     @TempDir
     Path dir;
@@ -120,6 +123,17 @@ class HelmTest {
 
         assertThat(egress.container().args()).contains("--drain-timeout=300s");
         assertThat(egress.spec().path("terminationGracePeriodSeconds").asInt()).isGreaterThan(300 + beforeSignal);
+    }
+
+    @Test
+    void anEdgesHeapHoldsAsManyNamesAsItAdmits() {
+        Manifests.Pod edge = render("standalone").pod("sluice-edge-0");
+        String limit = edge.main().at("/resources/limits/memory").asText();
+        String options = edge.container().environment().get(Container.JAVA_OPTIONS);
+        long limitBytes = Long.parseLong(limit.replace("Gi", "")) << 30;
+        int heapPercent = Integer.parseInt(options.replace("-XX:MaxRAMPercentage=", ""));
+
+        assertThat(limitBytes * heapPercent / 100).isGreaterThan(StreamLimits.DEFAULT.names() * HEAP_BYTES_PER_NAME);
     }
 
     @Test
