@@ -43,7 +43,7 @@ abstract class BadInputScenarios {
     @Test
     void rejectedNamesABadRecordAndTheCommandsThatMendIt() throws Exception {
         ActorClient client = dev.runningActor("test/spoiled");
-        Download download = new Download(client.get(dev.origin(), true, "/stream"));
+        Download download = dev.download(client);
         sendUnreadable(Topics.DEFAULT.actorMutations(), "test/spoiled");
         assertThat(download.cutAtNanos()).succeedsWithin(Duration.ofSeconds(30));
 
@@ -54,13 +54,7 @@ abstract class BadInputScenarios {
         assertThat(dev.sluice("rejected").succeeded()).contains("sluice actor resume|suspend test/spoiled", setPolicy);
         assertThat(dev.sluice("actor", "resume", "test/spoiled").err()).contains("test/spoiled has no access");
         assertThat(dev.sluice("rejected").succeeded()).contains(setPolicy).doesNotContain("resume");
-        dev.sluice(
-                        "policy",
-                        "set",
-                        "test/spoiled",
-                        "-f",
-                        dev.folder.samplePolicy().toString())
-                .succeeded();
+        dev.setSamplePolicy("test/spoiled");
 
         assertThat(dev.sluice("rejected", "--json").succeeded()).isEqualToIgnoringNewLines("[]");
         dev.assertGreeted(client);
@@ -69,7 +63,7 @@ abstract class BadInputScenarios {
     @Test
     void anUnreadableSharedRecordDeniesItsAtespaceUntilACommandMendsIt() throws Exception {
         ActorClient client = dev.runningActor("muddle/member");
-        Download download = new Download(client.get(dev.origin(), true, "/stream"));
+        Download download = dev.download(client);
         sendUnreadable(Topics.DEFAULT.policyMutations(), "muddle", "Not An Atespace", "", "-");
         assertThat(download.cutAtNanos()).succeedsWithin(Duration.ofSeconds(30));
 

@@ -38,7 +38,7 @@ abstract class BlockScenarios {
     @Test
     void aBlockCutsTunnelsAndIsPublishedEvenIfTheResolverCannotBeRead() throws Exception {
         ActorClient client = dev.runningActor("test/rogue");
-        Download download = new Download(client.get(dev.origin(), true, "/stream"));
+        Download download = dev.download(client);
 
         Outcome.of(List.of(
                         "block",

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.net.HostAndPort;
 import io.sluice.api.name.ActorName;
 import io.sluice.cli.demo.ActorClient;
+import io.sluice.cli.demo.Download;
 import io.sluice.cli.demo.IngressCaller;
 import io.sluice.cli.dev.DevFolder;
 import io.sluice.cli.dev.SampleOrigin;
@@ -93,10 +94,14 @@ final class Dev implements AutoCloseable {
     /** Runs a new Actor under the sample policy, and returns its client of the egress gateway. */
     ActorClient runningActor(String actor) throws IOException {
         sluice("actor", "create", actor).succeeded();
-        sluice("policy", "set", actor, "-f", folder.samplePolicy().toString()).succeeded();
+        setSamplePolicy(actor);
         sluice("actor", "resume", actor).succeeded();
         issueCertificate(actor);
         return clientOf(actor, folder.roots());
+    }
+
+    void setSamplePolicy(String actor) {
+        sluice("policy", "set", actor, "-f", folder.samplePolicy().toString()).succeeded();
     }
 
     void issueCertificate(String actor) throws IOException {
@@ -108,11 +113,23 @@ final class Dev implements AutoCloseable {
         return new ActorClient(folder.endpoint("egress"), MutualTls.load(bundle(actor), roots));
     }
 
+    /** Writes the roots of an Actor that trusts the interception CA too, and returns their file. */
+    Path rootsWithInterception() throws IOException {
+        return Files.writeString(
+                dir.resolve("both-roots.pem"),
+                Files.readString(folder.roots()) + Files.readString(folder.interceptionRoot()));
+    }
+
     /** The sample origin's HTTPS address. */
     HostAndPort origin() {
         Matcher url = Pattern.compile("https://(\\S+)/stream").matcher(output());
         assertThat(url.find()).isTrue();
         return HostAndPort.fromString(url.group(1));
+    }
+
+    /** Starts a download from the sample origin, which goes on until it is cut. */
+    Download download(ActorClient client) throws IOException {
+        return new Download(client.get(origin(), true, "/stream"));
     }
 
     void assertGreeted(ActorClient client) throws IOException {

@@ -43,7 +43,7 @@ abstract class IngressScenarios {
     @Test
     void aRequestToARunningActorKeepsItsGenerationAndItsWorker() throws Exception {
         ActorClient client = dev.runningActor("test/awake");
-        Download download = new Download(client.get(dev.origin(), true, "/stream"));
+        Download download = dev.download(client);
         String generation = dev.get("test/awake").path("generation").asText();
         dev.sluice("actor", "create", "test/placed").succeeded();
         dev.sluice("actor", "resume", "test/placed", "--worker", "127.0.0.9").succeeded();

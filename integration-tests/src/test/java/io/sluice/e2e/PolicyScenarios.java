@@ -31,7 +31,7 @@ abstract class PolicyScenarios {
     @Test
     void onlyARealChangeCutsATunnel() throws Exception {
         ActorClient client = dev.runningActor("test/steady");
-        Download download = new Download(client.get(dev.origin(), true, "/stream"));
+        Download download = dev.download(client);
         String generation = dev.get("test/steady").path("generation").asText();
 
         Path printed = Files.writeString(
@@ -56,7 +56,7 @@ abstract class PolicyScenarios {
     void aSharedDocumentReachesItsAtespaceAndOnlyARealChangeCuts() throws Exception {
         ActorClient client = dev.runningActor("team/member");
         dev.sluice("actor", "create", "team/asleep").succeeded();
-        Download first = new Download(client.get(dev.origin(), true, "/stream"));
+        Download first = dev.download(client);
         String[] set = {"policy", "set", "--atespace", "team", "-f", dev.policy("shared.test")};
 
         assertThat(dev.sluice(set).succeeded()).contains("affects 1 running Actor of", "of atespace team set");
@@ -91,9 +91,8 @@ abstract class PolicyScenarios {
                         .formatted(SampleOrigin.HOST, dev.origin().getPort()));
         dev.sluice("policy", "set", "test/intercepted", "-f", https.toString()).succeeded();
         String root = Files.readString(dev.folder.interceptionRoot());
-        Path bothRoots = Files.writeString(dev.dir.resolve("both.pem"), Files.readString(dev.folder.roots()) + root);
 
-        dev.assertGreeted(dev.clientOf("test/intercepted", bothRoots));
+        dev.assertGreeted(dev.clientOf("test/intercepted", dev.rootsWithInterception()));
 
         assertThatThrownBy(() -> dev.assertGreeted(trustingTheStack)).isInstanceOf(SSLHandshakeException.class);
         assertThat(root).containsOnlyOnce("BEGIN").contains("BEGIN CERTIFICATE");
@@ -111,9 +110,7 @@ abstract class PolicyScenarios {
                 dev.dir.resolve("explained.yaml"),
                 requests.stream().map(ExplainedRequest::yaml).toList());
         dev.sluice("apply", "-f", entries.toString()).succeeded();
-        Path roots = Files.writeString(
-                dev.dir.resolve("explained-roots.pem"),
-                Files.readString(dev.folder.roots()) + Files.readString(dev.folder.interceptionRoot()));
+        Path roots = dev.rootsWithInterception();
 
         for (ExplainedRequest request : requests) {
             Outcome outcome = dev.sluice("explain", request.actor(), request.url(), "--json");

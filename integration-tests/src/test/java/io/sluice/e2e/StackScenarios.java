@@ -53,13 +53,7 @@ abstract class StackScenarios {
         dev.assertServed("test/durable");
         assertThat(dev.get("test/durable")).isEqualTo(before);
         // The origin has moved to another random port.
-        dev.sluice(
-                        "policy",
-                        "set",
-                        "test/durable",
-                        "-f",
-                        dev.folder.samplePolicy().toString())
-                .succeeded();
+        dev.setSamplePolicy("test/durable");
         dev.assertGreeted(dev.clientOf("test/durable", dev.folder.roots()));
     }
 
