@@ -4,26 +4,40 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import io.sluice.api.name.ActorIdentity;
 
-/** Counts waiting requests, and admits only so many in all and for one Actor. Safe for any thread. */
-final class Lot {
+/** Counts the places that Actors hold, and gives out only so many in all and to one Actor. Safe for any thread. */
+public final class Lot {
+    /** What came of asking for a place. If both limits have been reached, the Actor's own is the one named. */
+    public enum Outcome {
+        ENTERED,
+        ACTOR_AT_LIMIT,
+        FULL
+    }
+
     private final int capacity;
     private final int perActor;
-    private final Multiset<ActorIdentity> waiting = HashMultiset.create();
+    private final Multiset<ActorIdentity> taken = HashMultiset.create();
 
-    Lot(int capacity, int perActor) {
+    public Lot(int capacity, int perActor) {
         this.capacity = capacity;
         this.perActor = perActor;
     }
 
-    synchronized boolean tryEnter(ActorIdentity actor) {
-        return waiting.size() < capacity && waiting.count(actor) < perActor && waiting.add(actor);
+    public synchronized Outcome tryEnter(ActorIdentity actor) {
+        if (taken.count(actor) >= perActor) {
+            return Outcome.ACTOR_AT_LIMIT;
+        }
+        if (taken.size() >= capacity) {
+            return Outcome.FULL;
+        }
+        taken.add(actor);
+        return Outcome.ENTERED;
     }
 
-    synchronized void leave(ActorIdentity actor) {
-        waiting.remove(actor);
+    public synchronized void leave(ActorIdentity actor) {
+        taken.remove(actor);
     }
 
-    synchronized int size() {
-        return waiting.size();
+    public synchronized int size() {
+        return taken.size();
     }
 }

@@ -45,7 +45,7 @@ final class WaitingRoom {
 
     CompletableFuture<Admission> enter(ActorIdentity actor, Consumer<Revocation> onRevoked) {
         // Counted before it is queued, which also bounds the loop's queue.
-        if (!lookingUp.tryEnter(actor)) {
+        if (lookingUp.tryEnter(actor) != Lot.Outcome.ENTERED) {
             return CompletableFuture.completedFuture(Refusal.TOO_MANY_WAITING);
         }
         Waiter waiter = new Waiter(actor, onRevoked);
@@ -105,7 +105,7 @@ final class WaitingRoom {
             }
             if (grantWait.isZero()) {
                 refuseAbsent();
-            } else if (waitingForGrant.tryEnter(actor)) {
+            } else if (waitingForGrant.tryEnter(actor) == Lot.Outcome.ENTERED) {
                 foundAbsent = true;
                 lookingUp.leave(actor);
                 requireNonNull(deadline).cancel();
