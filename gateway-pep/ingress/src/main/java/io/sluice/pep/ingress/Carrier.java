@@ -33,8 +33,6 @@ import org.jspecify.annotations.Nullable;
  * goes another way if that cannot be spared.
  */
 final class Carrier {
-    /** The least that RFC 9113 advises a server to allow, and so safe before its settings have come. */
-    private static final int MAX_TUNNELS = 100;
     /** Half of a new connection's window. With less to spare, a new tunnel would be of little use. */
     private static final int MIN_SPARE_BYTES = 32 * 1024;
 
@@ -52,7 +50,7 @@ final class Carrier {
         this.connection = connection;
         this.onUnused = onUnused;
         this.loop = connection.eventLoop();
-        this.session = Http2Session.connect(connection, MAX_TUNNELS);
+        this.session = Http2Session.connect(connection);
         this.timeouts = timeouts;
     }
 

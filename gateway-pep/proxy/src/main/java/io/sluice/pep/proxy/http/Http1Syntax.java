@@ -20,6 +20,7 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.sluice.pep.proxy.http2.Http2Session;
+import io.sluice.pep.proxy.tunnel.Transport;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -32,8 +33,6 @@ public final class Http1Syntax {
     private static final int MAX_LINE_BYTES = 16 * 1024;
     private static final int MAX_HEADER_BYTES = Http2Session.MAX_HEADER_BYTES;
 
-    /** The largest read from a socket, so that a body is never split further. */
-    private static final int MAX_PIECE_BYTES = 64 * 1024;
     /** The rest of the request line, the blank line, and the one header that may be added on the way out. */
     private static final int LINE_OVERHEAD_BYTES = "  HTTP/1.1\r\nconnection: close\r\n\r\n".length();
 
@@ -43,7 +42,8 @@ public final class Http1Syntax {
         return new HttpDecoderConfig()
                 .setMaxInitialLineLength(MAX_LINE_BYTES)
                 .setMaxHeaderSize(MAX_HEADER_BYTES)
-                .setMaxChunkSize(MAX_PIECE_BYTES)
+                // So that a body is never split further than the socket has split it.
+                .setMaxChunkSize(Transport.MAX_READ_BYTES)
                 .setStrictLineParsing(true)
                 .setUseRfc9112TransferEncoding(true);
     }

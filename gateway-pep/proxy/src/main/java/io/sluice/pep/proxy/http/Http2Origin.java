@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An HTTP/2 connection to an origin. */
 final class Http2Origin extends OriginConnection {
-    /** The least that RFC 9113 advises a server to allow, and so safe before its settings have come. */
-    private static final int MAX_STREAMS = 100;
-
     private final Http2Session session;
     private final HttpScheme scheme;
     private int reserved;
@@ -27,7 +24,7 @@ final class Http2Origin extends OriginConnection {
     Http2Origin(Tunnel tunnel, HttpScheme scheme) {
         super(tunnel);
         this.scheme = scheme;
-        this.session = Http2Session.connect(tunnel, MAX_STREAMS);
+        this.session = Http2Session.connect(tunnel);
     }
 
     @Override

@@ -43,6 +43,9 @@ public final class Http2Session {
 
     public static final int MAX_HEADER_BYTES = 64 * 1024;
 
+    /** The least that RFC 9113 advises a server to allow, and so safe before its settings have come. */
+    private static final int MAX_CLIENT_STREAMS = 100;
+
     /** Only a bound on bytes in flight, since the streams' windows bound memory. */
     private static final int CONNECTION_WINDOW_BYTES = 16 * 1024 * 1024;
 
@@ -96,8 +99,8 @@ public final class Http2Session {
         return session.start();
     }
 
-    public static Http2Session connect(Tunnel tunnel, int maxStreams) {
-        return new Http2Session(tunnel, maxStreams, null, null).start();
+    public static Http2Session connect(Tunnel tunnel) {
+        return new Http2Session(tunnel, MAX_CLIENT_STREAMS, null, null).start();
     }
 
     /** Whether a client can open this many more streams. */

@@ -20,9 +20,6 @@ import org.jspecify.annotations.Nullable;
  * <p>The JDK's engine does so under TLS 1.3 only: under TLS 1.2 it answers the peer's close_notify with its own.
  */
 public final class TlsHalfClose extends ChannelInboundHandlerAdapter {
-    /** The largest read from a socket. Encrypted record by record, one such read would take two writes to pass on. */
-    private static final int WRAP_BYTES = 64 * 1024;
-
     private final Channel channel;
     private final SslHandler tls;
     private final @Nullable BoringSslShutdown boringSsl;
@@ -31,7 +28,8 @@ public final class TlsHalfClose extends ChannelInboundHandlerAdapter {
     TlsHalfClose(Channel channel, SslHandler tls) {
         this.channel = channel;
         this.tls = tls;
-        tls.setWrapDataSize(WRAP_BYTES);
+        // Encrypted record by record, one full read from a socket would take two writes to pass on.
+        tls.setWrapDataSize(Transport.MAX_READ_BYTES);
         this.boringSsl =
                 tls.engine() instanceof ReferenceCountedOpenSslEngine engine ? new BoringSslShutdown(engine) : null;
     }

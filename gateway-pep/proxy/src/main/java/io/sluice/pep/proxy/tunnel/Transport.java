@@ -22,6 +22,9 @@ import java.util.concurrent.TimeUnit;
 
 /** Event loops and the sockets that fit them: epoll where it is available, NIO elsewhere. */
 public final class Transport {
+    /** The most that Netty takes from a socket in one read. */
+    public static final int MAX_READ_BYTES = 64 * 1024;
+
     private static final boolean EPOLL = Epoll.isAvailable();
     private static final int SHUTDOWN_LIMIT_SECONDS = 5;
 
