@@ -11,9 +11,14 @@
   </parent>
 
   <artifactId>sluice-pep-testing</artifactId>
-  <description>Blocking HTTP/1.1 and HTTP/2 peers, and a leak check, for the gateways' tests.</description>
+  <description>Blocking HTTP/1.1 and HTTP/2 peers, a leak check and other helpers for the gateways' tests.</description>
 
   <dependencies>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http2</artifactId>

@@ -9,6 +9,7 @@ import io.sluice.api.xds.Positions;
 import io.sluice.api.xds.ResourceTypes;
 import io.sluice.pep.client.stream.EdgeSession;
 import io.sluice.pep.client.stream.EdgeTransport;
+import io.sluice.pep.testing.Meters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -122,13 +123,7 @@ final class Rig implements EdgeTransport {
     }
 
     double metric(String name, String... tags) {
-        return meters.get("sluice.client." + name)
-                .tags(tags)
-                .meter()
-                .measure()
-                .iterator()
-                .next()
-                .getValue();
+        return Meters.read(meters, "sluice.client." + name, tags);
     }
 
     static final class FakeStream implements Stream {

@@ -8,6 +8,7 @@ import io.grpc.ManagedChannel;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.pep.ingress.routing.ActorRouter;
 import io.sluice.pep.ingress.routing.RoutingConfig;
+import io.sluice.pep.testing.Meters;
 import io.sluice.proto.substrate.ResumeActorResponse;
 import io.sluice.standin.StandInControl;
 import io.sluice.tls.AllowList;
@@ -71,13 +72,7 @@ final class Rig implements AutoCloseable {
     }
 
     double count(String name, String... tags) {
-        return meters.get("sluice.ingress." + name)
-                .tags(tags)
-                .meter()
-                .measure()
-                .iterator()
-                .next()
-                .getValue();
+        return Meters.read(meters, "sluice.ingress." + name, tags);
     }
 
     @Override

@@ -12,6 +12,7 @@ import io.sluice.api.xds.ResourceTypes;
 import io.sluice.pep.client.BindingWatch;
 import io.sluice.pep.client.stream.EdgeSession;
 import io.sluice.pep.client.stream.EdgeTransport;
+import io.sluice.pep.testing.Meters;
 import io.sluice.proto.substrate.ResumeActorResponse;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -121,13 +122,7 @@ final class RoutingRig implements EdgeTransport, EdgeTransport.Stream {
     }
 
     int metric(String name, String... tags) {
-        return (int) meters.get("sluice.ingress." + name)
-                .tags(tags)
-                .meter()
-                .measure()
-                .iterator()
-                .next()
-                .getValue();
+        return (int) Meters.read(meters, "sluice.ingress." + name, tags);
     }
 
     int evictions(String cause) {
