@@ -15,6 +15,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>io.sluice</groupId>
+      <artifactId>sluice-proxy</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
       <scope>provided</scope>

@@ -6,9 +6,9 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
-import io.netty.util.concurrent.Future;
 import io.sluice.pep.client.Lease;
 import io.sluice.pep.proxy.tunnel.Tunnel;
+import io.sluice.pep.testing.MemoryTunnel;
 import io.sluice.pep.testing.Wire;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -81,11 +81,12 @@ class ClientHelloTest extends GatewayFixture {
         List<EmbeddedChannel> origins = new ArrayList<>();
         Facilities dialling = config.withDialer((loop, address) -> {
                     origins.add(new EmbeddedChannel());
-                    return loop.newSucceededFuture(new MemoryTunnel(origins.getFirst()));
+                    return loop.newSucceededFuture(new MemoryTunnel(origins.getFirst(), HOUR));
                 })
                 .newFacilities(Set::of, meters);
         Lease lease = (Lease) policies.acquire(ACTOR, cause -> {}).join();
-        FirstBytes.await(new ActorTunnel(new MemoryTunnel(actor), Subject.of(ACTOR, 443), lease, dialling, () -> {}));
+        Tunnel tunnel = new MemoryTunnel(actor, HOUR);
+        FirstBytes.await(new ActorTunnel(tunnel, Subject.of(ACTOR, 443), lease, dialling, () -> {}));
 
         actor.writeInbound(Unpooled.wrappedBuffer(bytes, 0, split));
         actor.writeInbound(Unpooled.wrappedBuffer(bytes, split, bytes.length - split));
@@ -100,34 +101,5 @@ class ClientHelloTest extends GatewayFixture {
             received.release();
         }
         actor.close().syncUninterruptibly();
-    }
-
-    private static final class MemoryTunnel extends Tunnel {
-        private final EmbeddedChannel channel;
-
-        MemoryTunnel(EmbeddedChannel channel) {
-            super(channel, HOUR);
-            this.channel = channel;
-        }
-
-        @Override
-        protected Future<?> sendEndOfOutput() {
-            return channel.newSucceededFuture();
-        }
-
-        @Override
-        protected void closeCleanly() {
-            abort();
-        }
-
-        @Override
-        protected boolean leavesInputIntact(Throwable writeFailure) {
-            return false;
-        }
-
-        @Override
-        protected void abort() {
-            channel.pipeline().close().syncUninterruptibly();
-        }
     }
 }
