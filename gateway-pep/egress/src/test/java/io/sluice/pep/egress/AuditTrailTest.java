@@ -141,9 +141,8 @@ class AuditTrailTest extends ProtocolFixture {
     void streamsThatWaitForOneFailingLookupAreEachRecorded() throws IOException {
         config = config.withNameLookup((loop, name) -> loop.newFailedFuture(new UnknownHostException(name)));
         Http2Peer actor = Http2Peer.client(openTunnel(80));
-        List<String> head = request("GET", "http", "shop.test", "/");
 
-        for (Http2Stream call : List.of(actor.open(head, true), actor.open(head, true))) {
+        for (Http2Stream call : List.of(actor.open(GET_ROOT, true), actor.open(GET_ROOT, true))) {
             assertThat(call.readHeaders().status()).isEqualTo(503);
         }
 

@@ -1,5 +1,6 @@
 package io.sluice.pep.egress;
 
+import static io.sluice.pep.egress.Hellos.sized;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -168,10 +169,6 @@ class ClientHelloPropertyTest extends GatewayFixture {
         byte[] bytes = new byte[length];
         random.nextBytes(bytes);
         return bytes;
-    }
-
-    private static byte[] sized(byte[] content) {
-        return Bytes.concat(uint16(content.length), content);
     }
 
     private static byte[] uint16(int value) {

@@ -4,19 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.api.InvalidInputException;
-import io.sluice.api.name.ActorIdentity;
 import io.sluice.pep.client.Refusal;
 import io.sluice.pep.testing.Wire;
-import io.sluice.tls.ActorCertificates;
 import java.io.IOException;
 import java.io.OutputStream;
-import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Test;
 
 class ConnectionLimitsTest extends GatewayFixture {
-    private static final SSLContext NEIGHBOUR =
-            presenting(CA.issueActor(ActorIdentity.parse("shop/other/uid-2"), ActorCertificates.DEFAULT, HOUR));
-
     @Test
     void anActorAtItsLimitGets503AndHurtsNobodyElse() throws IOException {
         config = config.withMaxTunnelsPerActor(1);
@@ -83,6 +77,6 @@ class ConnectionLimitsTest extends GatewayFixture {
     }
 
     private Wire.Message connectAsNeighbour() throws IOException {
-        return reachGateway(NEIGHBOUR).send(connectTo("192.0.2.1:443")).readMessage();
+        return reachGateway(NEIGHBOUR_TLS).send(connectTo("192.0.2.1:443")).readMessage();
     }
 }

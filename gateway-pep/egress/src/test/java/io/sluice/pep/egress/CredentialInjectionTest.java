@@ -21,7 +21,6 @@ import io.sluice.pep.egress.intercept.Interceptor;
 import io.sluice.pep.egress.intercept.OriginTls;
 import io.sluice.pep.testing.Wire;
 import io.sluice.proto.substrate.EgressPolicy;
-import io.sluice.tls.ActorCertificates;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.List;
@@ -136,8 +135,7 @@ class CredentialInjectionTest extends GatewayFixture {
     void twoActorsNeverSeeEachOthersSecrets() throws Exception {
         Wire shop = openTunnel(80).send(get("llm.shop.test", "X-Key: x"));
         Call shops = SUBSTRATE.next();
-        Wire bank = reachGateway(presenting(
-                        CA.issueActor(ActorIdentity.parse("bank/teller/uid-2"), ActorCertificates.DEFAULT, HOUR)))
+        Wire bank = reachGateway(actingAs(ActorIdentity.parse("bank/teller/uid-2")))
                 .send(connectTo("192.0.2.1:80"));
         assertThat(bank.readMessage().status()).isEqualTo(200);
         bank.send(get("llm.shop.test", "X-Key: x"));
@@ -246,14 +244,6 @@ class CredentialInjectionTest extends GatewayFixture {
         origin.send(OK);
         assertThat(actor.readMessage().body()).isEqualTo("ok");
         return head;
-    }
-
-    private static String get(String host, String... headers) {
-        StringBuilder request = new StringBuilder("GET / HTTP/1.1\r\nHost: " + host + "\r\n");
-        for (String header : headers) {
-            request.append(header).append("\r\n");
-        }
-        return request + "\r\n";
     }
 
     private static List<String> values(String head, String name) {

@@ -20,9 +20,7 @@ class DrainTest extends ProtocolFixture {
 
     @Test
     void idleTunnelsAndPooledConnectionsDoNotHoldItUp() throws IOException {
-        Ends kept = openExchange(GET);
-        kept.origin().send(OK);
-        kept.actor().readMessage();
+        Ends kept = openKeptConnection();
         Http2Peer streamless = connectHttp2();
         streamless.ping();
 

@@ -37,9 +37,7 @@ class ForwardingTest extends GatewayFixture {
 
     @Test
     void aKeptConnectionIsClosedAfterTheActorsLastTunnel() throws IOException {
-        Ends first = openExchange(GET);
-        first.origin().send(OK);
-        first.actor().readMessage();
+        Ends first = openKeptConnection();
 
         first.actor().endOutput();
 
@@ -132,9 +130,7 @@ class ForwardingTest extends GatewayFixture {
 
     @Test
     void aKeptConnectionIsDroppedAtItsFirstUnaskedByte() throws IOException {
-        Ends ends = openExchange(GET);
-        ends.origin().send(OK);
-        ends.actor().readMessage();
+        Ends ends = openKeptConnection();
 
         ends.origin().send("HTTP/1.1 2").assertIsResetWithNothingSent();
 

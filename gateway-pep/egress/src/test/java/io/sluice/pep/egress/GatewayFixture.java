@@ -54,9 +54,11 @@ abstract class GatewayFixture {
     static final CertificateAuthority CA = CertificateAuthority.create("test root");
     static final MutualTls GATEWAY_TLS =
             trustingCa(CA.issueService("spiffe://test/egress", List.of("localhost"), HOUR));
-    static final SSLContext ACTOR_TLS = presenting(CA.issueActor(ACTOR, ActorCertificates.DEFAULT, HOUR));
+    static final SSLContext ACTOR_TLS = actingAs(ACTOR);
+    static final SSLContext NEIGHBOUR_TLS = actingAs(ActorIdentity.parse("shop/other/uid-2"));
     static final String GET = "GET / HTTP/1.1\r\nHost: shop.test\r\n\r\n";
     static final String OK = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok";
+    static final String MIXED = "https(*) , pass(pin.shop.test; all) , https(*.shop.test) , pass(*.cdn.test; 443)";
 
     /** Both ends of one tunnel. */
     record Ends(Wire actor, Wire origin) {}
@@ -158,6 +160,14 @@ abstract class GatewayFixture {
         return new Ends(actor, origin);
     }
 
+    /** A cleartext tunnel whose first request has been answered, on a connection that the gateway has kept. */
+    Ends openKeptConnection() throws IOException {
+        Ends ends = openExchange(GET);
+        ends.origin().send(OK);
+        ends.actor().readMessage();
+        return ends;
+    }
+
     <T> java.util.concurrent.Future<T> inBackground(Callable<T> work) {
         return threads.submit(work);
     }
@@ -185,8 +195,20 @@ abstract class GatewayFixture {
         return Awaitility.await().pollInterval(Duration.ofMillis(5)).atMost(Duration.ofMillis(Wire.TIMEOUT_MILLIS));
     }
 
+    static String get(String host, String... headers) {
+        StringBuilder request = new StringBuilder("GET / HTTP/1.1\r\nHost: " + host + "\r\n");
+        for (String header : headers) {
+            request.append(header).append("\r\n");
+        }
+        return request + "\r\n";
+    }
+
     static String connectTo(String target) {
         return "CONNECT " + target + " HTTP/1.1\r\nHost: " + target + "\r\n\r\n";
+    }
+
+    static SSLContext actingAs(ActorIdentity actor) {
+        return presenting(CA.issueActor(actor, ActorCertificates.DEFAULT, HOUR));
     }
 
     /** A null {@code credential} presents no certificate. */

@@ -51,7 +51,7 @@ final class Hellos {
         return Bytes.concat(new byte[] {0, (byte) type}, sized(content));
     }
 
-    private static byte[] sized(byte[] content) {
+    static byte[] sized(byte[] content) {
         return ByteBuffer.allocate(2 + content.length)
                 .putShort((short) content.length)
                 .put(content)

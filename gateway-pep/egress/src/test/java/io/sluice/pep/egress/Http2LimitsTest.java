@@ -67,17 +67,16 @@ class Http2LimitsTest extends ProtocolFixture {
     @Test
     void requestsInsideATunnelCountAgainstTheActorsLimit() throws IOException {
         config = config.withMaxTunnelsPerActor(1);
-        List<String> head = request("GET", "http", "shop.test", "/");
         Http2Peer actor = Http2Peer.client(openTunnel(80));
-        Http2Stream first = actor.open(head, true);
+        Http2Stream first = actor.open(GET_ROOT, true);
         Http2Peer origin = Http2Peer.server(acceptOrigin());
 
-        assertThat(actor.open(head, true).readHeaders().status()).isEqualTo(503);
+        assertThat(actor.open(GET_ROOT, true).readHeaders().status()).isEqualTo(503);
         serve(origin.accept(), first);
 
-        actor.open(head, true).reset(Http2Error.CANCEL);
+        actor.open(GET_ROOT, true).reset(Http2Error.CANCEL);
         origin.accept().awaitReset();
-        Http2Stream next = actor.open(head, true);
+        Http2Stream next = actor.open(GET_ROOT, true);
         serve(origin.accept(), next);
     }
 

@@ -17,9 +17,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** HTTP/2 inside a tunnel, to an origin that speaks it too. */
 class InnerHttp2Test extends ProtocolFixture {
-    private static final List<String> GET_ROOT = request("GET", "http", "shop.test", "/");
-    private static final List<String> POST_ROOT = request("POST", "http", "shop.test", "/");
-
     @ParameterizedTest
     @CsvSource({"HTTP1, http", "HTTP2, http", "HTTP1, https", "HTTP2, https"})
     void aGrpcCallStreamsBothWaysAndKeepsItsTrailers(Outer outer, String scheme) throws IOException {

@@ -31,9 +31,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** {@code https} rules through sockets. */
 class InterceptionTest extends ProtocolFixture {
-    private static final String MIXED =
-            "https(*) , pass(pin.shop.test; all) , https(*.shop.test) , pass(*.cdn.test; 443)";
-
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', textBlock = """
             C1  | https(shop.test)                | shop.test    | shop.test    | 443   | 0

@@ -111,19 +111,19 @@ class LocalProxyTest extends GatewayFixture {
         policies.grant("http(*.shop.test; 80 8080)");
         Wire client = client();
 
-        client.send(get("a.shop.test"));
+        client.send(proxyGet("a.shop.test"));
         Wire origin = acceptOrigin();
         assertThat(origin.readHead()).startsWith("GET /path?q HTTP/1.1").doesNotContainIgnoringCase("proxy-");
         origin.send(OK);
         assertThat(client.readMessage().body()).isEqualTo("ok");
 
-        client.send(get("a.shop.test"));
+        client.send(proxyGet("a.shop.test"));
         origin.readHead();
         origin.send(OK);
         assertThat(client.readMessage().body()).isEqualTo("ok");
 
         for (String authority : List.of("a.shop.test:8080", "b.shop.test:8080", "c.shop.test")) {
-            client.send(get(authority));
+            client.send(proxyGet(authority));
             origin = acceptOrigin();
             assertThat(origin.readHead()).contains(authority + "\r\n");
             origin.send(OK);
@@ -140,12 +140,12 @@ class LocalProxyTest extends GatewayFixture {
     void aRefusedRequestKeepsItsReasonAndItsConnection() throws IOException {
         Wire client = client();
 
-        assertRefused(client.send(get("other.test")), 403, "other.test");
-        assertRefused(client.send(get("shop.test:81")), 403, "81");
-        assertRefused(client.send(get("shop.test:0")), 400, "shop.test:0");
+        assertRefused(client.send(proxyGet("other.test")), 403, "other.test");
+        assertRefused(client.send(proxyGet("shop.test:81")), 403, "81");
+        assertRefused(client.send(proxyGet("shop.test:0")), 400, "shop.test:0");
         assertThat(dialled).isEmpty();
 
-        client.send(get("shop.test"));
+        client.send(proxyGet("shop.test"));
         assertThat(acceptOrigin().readHead()).startsWith("GET /path");
     }
 
@@ -156,19 +156,19 @@ class LocalProxyTest extends GatewayFixture {
             Wire.Message direct = sendConnect(80).readMessage();
 
             assertRefused(client().send(connectTo("shop.test:443")), direct.status(), direct.body());
-            assertRefused(client().send(get("shop.test")), direct.status(), direct.body());
+            assertRefused(client().send(proxyGet("shop.test")), direct.status(), direct.body());
         }
     }
 
     @Test
     void aRevocationResetsRelaysResponsesAndRequestsThatAwaitOne() throws IOException {
         Wire relayed = relay(connect()).actor();
-        Wire downloading = client().send(get("shop.test"));
+        Wire downloading = client().send(proxyGet("shop.test"));
         Wire origin = acceptOrigin();
         origin.readHead();
         origin.send("HTTP/1.1 200 OK\r\n\r\nuntil the connection ends");
         downloading.readThrough("ends");
-        Wire waiting = client().send(get("shop.test"));
+        Wire waiting = client().send(proxyGet("shop.test"));
         acceptOrigin().readHead();
 
         policies.revoke(Revocation.REMOVED);
@@ -195,7 +195,7 @@ class LocalProxyTest extends GatewayFixture {
     void aClientThatVanishesLeavesNoTunnel() throws IOException {
         var answering = policies.delayAnswers();
         Wire connecting = client().send(connectTo("shop.test:443"));
-        Wire requesting = client().send(get("shop.test"));
+        Wire requesting = client().send(proxyGet("shop.test"));
         await().until(() -> policies.askedAbout.size() == 2);
 
         connecting.reset();
@@ -253,7 +253,7 @@ class LocalProxyTest extends GatewayFixture {
     void aGatewayWithAnotherNameIsToldNothing() throws IOException {
         gatewayName = "127.0.0.1";
 
-        assertRefused(client().send(get("shop.test")), 502, "subject alternative names");
+        assertRefused(client().send(proxyGet("shop.test")), 502, "subject alternative names");
         assertThat(policies.askedAbout).isEmpty();
     }
 
@@ -263,7 +263,7 @@ class LocalProxyTest extends GatewayFixture {
         String address = "localhost:" + gateway().address().getPort();
         gateway().close();
 
-        assertRefused(client.send(get("shop.test")), 502, "cannot reach the gateway at " + address);
+        assertRefused(client.send(proxyGet("shop.test")), 502, "cannot reach the gateway at " + address);
     }
 
     @Test
@@ -274,7 +274,7 @@ class LocalProxyTest extends GatewayFixture {
         assertRefused(client(), 503, "limit of 1");
 
         first.reset();
-        await().until(() -> client().send(get("other.test")).readMessage().status() == 403);
+        await().until(() -> client().send(proxyGet("other.test")).readMessage().status() == 403);
     }
 
     @Test
@@ -310,7 +310,7 @@ class LocalProxyTest extends GatewayFixture {
         return client;
     }
 
-    private static String get(String authority) {
+    private static String proxyGet(String authority) {
         return "GET http://%1$s/path?q HTTP/1.1\r\nHost: %1$s\r\nProxy-Connection: keep-alive\r\n\r\n"
                 .formatted(authority);
     }

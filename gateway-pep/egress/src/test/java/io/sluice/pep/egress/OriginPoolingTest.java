@@ -9,10 +9,8 @@ import io.sluice.pep.client.Revocation;
 import io.sluice.pep.testing.Http2Peer;
 import io.sluice.pep.testing.Http2Stream;
 import io.sluice.pep.testing.Wire;
-import io.sluice.tls.ActorCertificates;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,7 +19,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Which requests share a connection to an origin. The streams of one connection share an event loop, and so a pool. */
 class OriginPoolingTest extends ProtocolFixture {
     private static final String OK_AND_CLOSE = "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: 2\r\n\r\nok";
-    private static final List<String> GET_ROOT = request("GET", "http", "shop.test", "/");
 
     @Test
     void aTunnelThatAlternatesBetweenHostsKeepsAConnectionToEach() throws IOException {
@@ -79,7 +76,7 @@ class OriginPoolingTest extends ProtocolFixture {
     @ParameterizedTest
     @ValueSource(strings = {"shop/other/uid-2", "shop/agent/uid-2"})
     void neitherAnotherActorNorANamesakeIsGivenTheConnection(String other) throws IOException {
-        SSLContext identity = presenting(CA.issueActor(ActorIdentity.parse(other), ActorCertificates.DEFAULT, HOUR));
+        SSLContext identity = actingAs(ActorIdentity.parse(other));
         Http2Peer connection = connectHttp2();
         Wire origin = leaveIdleConnection(connection);
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.netty.handler.codec.http2.Http2Error;
-import io.sluice.api.name.ActorIdentity;
 import io.sluice.pep.egress.audit.AuditRecord;
 import io.sluice.pep.egress.intercept.Interceptor;
 import io.sluice.pep.egress.intercept.OriginTls;
@@ -12,7 +11,6 @@ import io.sluice.pep.testing.HeaderBlock;
 import io.sluice.pep.testing.Http2Peer;
 import io.sluice.pep.testing.Http2Stream;
 import io.sluice.pep.testing.Wire;
-import io.sluice.tls.ActorCertificates;
 import io.sluice.tls.CertificateAuthority;
 import io.sluice.tls.Credential;
 import io.sluice.tls.MutualTls;
@@ -45,14 +43,14 @@ abstract class ProtocolFixture extends GatewayFixture {
     static final String H2 = "h2";
     static final String HTTP_1_1 = "http/1.1";
     static final List<String> STATUS_200 = List.of(":status: 200");
+    static final List<String> GET_ROOT = request("GET", "http", "shop.test", "/");
+    static final List<String> POST_ROOT = request("POST", "http", "shop.test", "/");
     static final long ENDLESS = 1L << 30;
     static final int PASSTHROUGH_PORT = 8443;
     static final CertificateAuthority INTERCEPTION_CA = CertificateAuthority.create("interception root");
     static final SSLContext TRUSTING_INTERCEPTION = context(INTERCEPTION_CA.credential(), INTERCEPTION_CA);
     static final SSLContext ORIGIN_TLS = presenting(CA.issueService(
             "spiffe://test/origin", List.of("shop.test", "*.shop.test", "blog.test", "a.test", "b.test"), HOUR));
-    static final ActorIdentity NEIGHBOUR = ActorIdentity.parse("shop/other/uid-2");
-    static final SSLContext NEIGHBOUR_TLS = presenting(CA.issueActor(NEIGHBOUR, ActorCertificates.DEFAULT, HOUR));
     private static final Interceptor INTERCEPTOR = Interceptor.of(INTERCEPTION_CA);
     private static final OriginTls TRUSTING_ORIGINS =
             OriginTls.trusting(List.of(CA.credential().leaf()));
@@ -260,10 +258,6 @@ abstract class ProtocolFixture extends GatewayFixture {
         return fields;
     }
 
-    static String get(String host) {
-        return "GET / HTTP/1.1\r\nHost: " + host + "\r\n\r\n";
-    }
-
     /** Answers the next request on {@code origin}, and reads that answer at {@code actor}. */
     static void serve(Wire origin, Wire actor) throws IOException {
         origin.readMessage();
@@ -308,7 +302,7 @@ abstract class ProtocolFixture extends GatewayFixture {
         sent.get();
     }
 
-    static SSLContext context(Credential credential, CertificateAuthority trusted) {
+    private static SSLContext context(Credential credential, CertificateAuthority trusted) {
         return MutualTls.of(credential, List.of(trusted.credential().leaf())).jdkContext();
     }
 }

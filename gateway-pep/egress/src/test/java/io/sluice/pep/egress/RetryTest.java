@@ -8,7 +8,6 @@ import io.sluice.pep.testing.Http2Peer;
 import io.sluice.pep.testing.Http2Stream;
 import io.sluice.pep.testing.Wire;
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -17,13 +16,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** P9: a request is sent again only if that can do no harm. */
 class RetryTest extends ProtocolFixture {
-    private static final List<String> POST_ROOT = request("POST", "http", "shop.test", "/");
-
     @ParameterizedTest
     @CsvSource({"GET, 0, true", "GET, 0, false", "DELETE, 0, true", "PUT, 65536, true"})
     void anIdempotentRequestOnAReusedConnectionThatDiesIsSentAgain(String method, int length, boolean reset)
             throws IOException {
-        Ends ends = reusedConnection();
+        Ends ends = openKeptConnection();
         ends.actor().send(message(method, length));
         Wire.Message first = ends.origin().readMessage();
 
@@ -45,7 +42,7 @@ class RetryTest extends ProtocolFixture {
     @ParameterizedTest
     @CsvSource({"POST, 0", "POST, 4", "PATCH, 4", "PUT, 65537"})
     void anyOtherGets502AndIsDeliveredOnce(String method, int length) throws IOException {
-        Ends ends = reusedConnection();
+        Ends ends = openKeptConnection();
         ends.actor().send(message(method, length));
         ends.origin().readMessage();
 
@@ -56,7 +53,7 @@ class RetryTest extends ProtocolFixture {
 
     @Test
     void aNewConnectionThatDiesIsNotTriedAgain() throws IOException {
-        Ends ends = reusedConnection();
+        Ends ends = openKeptConnection();
         ends.actor().send(GET);
         ends.origin().readHead();
         ends.origin().reset();
@@ -70,7 +67,7 @@ class RetryTest extends ProtocolFixture {
 
     @Test
     void aRequestWhoseAnswerHadBegunIsNotSentAgain() throws IOException {
-        Ends ends = reusedConnection();
+        Ends ends = openKeptConnection();
         ends.actor().send(GET);
         ends.origin().readHead();
 
@@ -81,7 +78,7 @@ class RetryTest extends ProtocolFixture {
 
     @Test
     void aConnectionThatTheOriginClosedWhileIdleIsNotUsed() throws IOException {
-        Ends ends = reusedConnection();
+        Ends ends = openKeptConnection();
         ends.origin().endOutput();
         ends.origin().assertEnds();
 
@@ -145,7 +142,7 @@ class RetryTest extends ProtocolFixture {
 
     @Test
     void nothingIsSentAgainUnderALeaseThatHasEnded() throws IOException {
-        Ends ends = reusedConnection();
+        Ends ends = openKeptConnection();
         ends.actor().send(GET);
         ends.origin().readHead();
 
@@ -163,13 +160,6 @@ class RetryTest extends ProtocolFixture {
             attempts.incrementAndGet();
             stream.reset(Http2Error.REFUSED_STREAM);
         }
-    }
-
-    private Ends reusedConnection() throws IOException {
-        Ends ends = openExchange(GET);
-        ends.origin().send(OK);
-        ends.actor().readMessage();
-        return ends;
     }
 
     private void assertBadGateway(Wire actor, int dials) throws IOException {

@@ -88,7 +88,7 @@ class RevocationByKindTest extends ProtocolFixture {
     @Test
     void anInvalidLeaseForwardsNoStreamEvenBeforeItsCutArrives() throws IOException {
         Http2Peer actor = Http2Peer.client(openTunnel(Outer.HTTP2, 80));
-        Http2Stream first = actor.open(request("GET", "http", "shop.test", "/"), true);
+        Http2Stream first = actor.open(GET_ROOT, true);
         Http2Peer origin = Http2Peer.server(acceptOrigin());
         serve(origin.accept(), first);
 

@@ -117,9 +117,7 @@ class RevocationTest extends GatewayFixture {
         Ends streaming = openExchange(GET);
         streaming.origin().send("HTTP/1.1 200 OK\r\n\r\npart");
         streaming.actor().readThrough("part");
-        Ends kept = openExchange(GET);
-        kept.origin().send(OK);
-        kept.actor().readMessage();
+        Ends kept = openKeptConnection();
 
         policies.revoke(Revocation.STALE);
 
@@ -133,9 +131,7 @@ class RevocationTest extends GatewayFixture {
 
     @Test
     void anInvalidLeaseAdmitsNothingEvenBeforeItsCutArrives() throws IOException {
-        Ends ends = openExchange(GET);
-        ends.origin().send(OK);
-        ends.actor().readMessage();
+        Ends ends = openKeptConnection();
         Wire awaitingHello = openTunnel(443);
 
         policies.invalidate();

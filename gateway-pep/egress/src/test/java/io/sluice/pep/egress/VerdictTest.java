@@ -12,9 +12,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Rule cases through sockets. The last column is the host that is reached, and is blank for a denial. */
 class VerdictTest extends GatewayFixture {
-    private static final String MIXED =
-            "https(*) , pass(pin.shop.test; all) , https(*.shop.test) , pass(*.cdn.test; 443)";
-
     @ParameterizedTest(name = "{0}")
     @CsvSource(delimiter = '|', textBlock = """
             A2  | http(shop.test)             | shop.test         | 80   | shop.test
@@ -104,7 +101,7 @@ class VerdictTest extends GatewayFixture {
     }
 
     private void assertRequest(String host, int port, String reached) throws IOException {
-        Wire actor = openTunnel(port).send(("GET / HTTP/1.1\r\nHost: " + host + "\r\n\r\n").getBytes(UTF_8));
+        Wire actor = openTunnel(port).send(get(host).getBytes(UTF_8));
         if (reached != null) {
             Wire origin = acceptOrigin();
             assertThat(origin.readHead()).contains("Host: " + host + "\r\n");

@@ -56,11 +56,7 @@ public final class SubstrateStub implements AutoCloseable {
         }
 
         public void answer(String secret) {
-            answer(ByteString.copyFromUtf8(secret));
-        }
-
-        void answer(ByteString secret) {
-            send(UnknownFieldSet.newBuilder().addField(1, bytes(secret)));
+            send(UnknownFieldSet.newBuilder().addField(1, bytes(ByteString.copyFromUtf8(secret))));
         }
 
         void answer(String jwt, Instant expiry) {
