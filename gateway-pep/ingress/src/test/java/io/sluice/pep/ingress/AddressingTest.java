@@ -2,7 +2,6 @@ package io.sluice.pep.ingress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.netty.util.Version;
 import io.sluice.api.name.ActorName;
 import io.sluice.pep.ingress.Caller.Call;
 import io.sluice.pep.ingress.Caller.Reply;

@@ -2,11 +2,12 @@ package io.sluice.pep.ingress;
 
 import io.sluice.tls.CertificateAuthority;
 import io.sluice.tls.MutualTls;
+import io.sluice.tls.grpc.GrpcTransport;
 import java.time.Duration;
 import java.util.List;
 
 /** The certificates of one test trust domain. */
-final class Identities {
+public final class Identities {
     static final String CALLER_ID = "spiffe://test/caller";
     static final String ROUTER_ID = "spiffe://test/router";
 
@@ -23,6 +24,10 @@ final class Identities {
         return issuedBy(CA, spiffeId);
     }
 
+    public static GrpcTransport transport(String spiffeId) {
+        return GrpcTransport.secure(of(spiffeId));
+    }
+
     /** Trusts the test's root, but is not signed by it. */
     static MutualTls foreign(String spiffeId) {
         return issuedBy(FOREIGN_CA, spiffeId);
@@ -30,7 +35,7 @@ final class Identities {
 
     private static MutualTls issuedBy(CertificateAuthority issuer, String spiffeId) {
         return MutualTls.of(
-                issuer.issueService(spiffeId, List.of("localhost"), Duration.ofHours(1)),
+                issuer.issueService(spiffeId, List.of("localhost", "127.0.0.1"), Duration.ofHours(1)),
                 List.of(CA.credential().leaf()));
     }
 }

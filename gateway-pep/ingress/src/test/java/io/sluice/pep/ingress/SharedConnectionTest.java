@@ -3,7 +3,6 @@ package io.sluice.pep.ingress;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.handler.codec.http2.Http2Error;
-import io.netty.util.Version;
 import io.sluice.api.name.ActorName;
 import io.sluice.pep.ingress.Caller.Call;
 import io.sluice.pep.ingress.ScriptedBindings.Evicted;

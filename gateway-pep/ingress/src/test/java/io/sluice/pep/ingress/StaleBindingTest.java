@@ -21,6 +21,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The cache still names the first worker, but the Actor is on the second. */
 class StaleBindingTest extends IngressFixture {
+    private static final String NOT_HERE_AND_CLOSE =
+            ScriptedWorker.NOT_HERE.replace("Content-Length", "Connection: close\r\nContent-Length");
+
     @BeforeEach
     void moveTheActor() {
         bindings.place(second.hosting(ACTOR));
@@ -47,7 +50,7 @@ class StaleBindingTest extends IngressFixture {
         bindings.place(first.hosting(ACTOR));
         Call call = caller(Version.HTTP1).post("wake up");
 
-        first.refuse(ScriptedWorker.NOT_HERE.replace("Content-Length", "Connection: close\r\nContent-Length"));
+        first.refuse(NOT_HERE_AND_CLOSE);
 
         assertEchoed(first, call, "wake up");
     }
@@ -169,11 +172,10 @@ class StaleBindingTest extends IngressFixture {
     void workersThatKeepTurningItAwayCostThreeResolvesAndThen503(WorkerPort port) throws Exception {
         use(port);
         Call call = caller(Version.HTTP1).get();
-        String notHere = ScriptedWorker.NOT_HERE.replace("Content-Length", "Connection: close\r\nContent-Length");
 
-        first.refuse(notHere);
+        first.refuse(NOT_HERE_AND_CLOSE);
         for (int i = 0; i < 3; i++) {
-            second.refuse(notHere);
+            second.refuse(NOT_HERE_AND_CLOSE);
         }
 
         call.assertRefused(503);

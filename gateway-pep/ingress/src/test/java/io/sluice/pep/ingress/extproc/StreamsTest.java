@@ -1,5 +1,6 @@
 package io.sluice.pep.ingress.extproc;
 
+import static io.sluice.pep.ingress.Identities.transport;
 import static io.sluice.pep.ingress.extproc.Phases.NAMED;
 import static io.sluice.pep.ingress.extproc.Phases.destination;
 import static io.sluice.pep.ingress.extproc.Phases.get;
@@ -22,9 +23,6 @@ import io.grpc.health.v1.HealthGrpc;
 import io.sluice.api.name.ActorName;
 import io.sluice.proto.substrate.ResumeActorResponse;
 import io.sluice.tls.AllowList;
-import io.sluice.tls.CertificateAuthority;
-import io.sluice.tls.MutualTls;
-import io.sluice.tls.grpc.GrpcTransport;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -36,7 +34,6 @@ import org.junit.jupiter.api.Timeout;
 /** Who may open a stream, what it may carry, and how it ends. */
 @Timeout(20)
 class StreamsTest {
-    private static final CertificateAuthority CA = CertificateAuthority.create("test");
     private static final HttpBody.Builder PIECE =
             HttpBody.newBuilder().setBody(ByteString.copyFromUtf8("piece")).setEndOfStream(true);
 
@@ -183,12 +180,6 @@ class StreamsTest {
 
     private static ManagedChannel dial(Rig rig, String spiffeId) {
         return transport(spiffeId).channel(Rig.at(rig.server.address())).build();
-    }
-
-    private static GrpcTransport transport(String spiffeId) {
-        return GrpcTransport.secure(MutualTls.of(
-                CA.issueService(spiffeId, List.of("127.0.0.1"), Duration.ofHours(1)),
-                List.of(CA.credential().leaf())));
     }
 
     /** Gives up sooner than the parking budget runs out. */

@@ -1,5 +1,6 @@
 package io.sluice.pep.ingress.routing;
 
+import static io.sluice.pep.ingress.Identities.transport;
 import static io.sluice.pep.ingress.routing.Samples.A;
 import static io.sluice.pep.ingress.routing.Samples.B;
 import static io.sluice.pep.ingress.routing.Samples.binding;
@@ -27,13 +28,10 @@ import io.sluice.proto.substrate.AteApiProto;
 import io.sluice.proto.substrate.ResumeActorRequest;
 import io.sluice.proto.substrate.ResumeActorResponse;
 import io.sluice.tls.AllowList;
-import io.sluice.tls.CertificateAuthority;
-import io.sluice.tls.MutualTls;
 import io.sluice.tls.grpc.GrpcTransport;
 import io.sluice.tls.grpc.Peers;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -48,7 +46,6 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(30)
 class ActorRouterTest {
     private static final String ROUTER = "spiffe://test/router";
-    private static final CertificateAuthority CA = CertificateAuthority.create("test");
 
     private record Call(ResumeActorRequest request, Context context, StreamObserver<ResumeActorResponse> reply) {
         void answer(Binding binding) {
@@ -163,12 +160,6 @@ class ActorRouterTest {
     private RoutingConfig config(String spiffeId) {
         GrpcTransport transport = transport(spiffeId);
         return RoutingConfig.of(address, transport).withEdges(ClientConfig.of(List.of(address), transport));
-    }
-
-    private static GrpcTransport transport(String spiffeId) {
-        return GrpcTransport.secure(MutualTls.of(
-                CA.issueService(spiffeId, List.of("127.0.0.1"), Duration.ofHours(1)),
-                List.of(CA.credential().leaf())));
     }
 
     /** Answers any subscription to a binding with version 2 of {@code A}. */
