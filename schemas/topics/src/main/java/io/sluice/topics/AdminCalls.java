@@ -1,7 +1,6 @@
 package io.sluice.topics;
 
 import static org.apache.kafka.clients.admin.AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG;
-import static org.apache.kafka.clients.admin.AdminClientConfig.METADATA_RECOVERY_REBOOTSTRAP_TRIGGER_MS_CONFIG;
 import static org.apache.kafka.clients.admin.AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG;
 import static org.apache.kafka.clients.admin.AdminClientConfig.SOCKET_CONNECTION_SETUP_TIMEOUT_MS_CONFIG;
 
@@ -39,10 +38,8 @@ final class AdminCalls implements AutoCloseable {
         defaults.put(REQUEST_TIMEOUT_MS_CONFIG, request);
         defaults.put(DEFAULT_API_TIMEOUT_MS_CONFIG, Ints.saturatedCast(REQUESTS_PER_CALL * request));
         defaults.put(SOCKET_CONNECTION_SETUP_TIMEOUT_MS_CONFIG, (long) request);
-        // Without this, a client that first meets a frozen broker waits five minutes for it.
-        defaults.put(METADATA_RECOVERY_REBOOTSTRAP_TRIGGER_MS_CONFIG, (long) request);
         try {
-            admin = Admin.create(settings.clientConfig(defaults, Map.of()));
+            admin = Admin.create(settings.adminConfig(defaults, Map.of()));
         } catch (KafkaException e) {
             throw KafkaUnavailableException.of(settings, "open a client", e);
         }

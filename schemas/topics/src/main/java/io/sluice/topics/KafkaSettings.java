@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 
@@ -20,6 +21,8 @@ public record KafkaSettings(Topics topics, Map<String, String> properties) {
             ConsumerConfig.GROUP_INSTANCE_ID_CONFIG,
             ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
             ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG);
+    // Kafka's own default.
+    private static final int ADMIN_REQUEST_MILLIS = 30_000;
 
     public KafkaSettings {
         properties = ImmutableMap.copyOf(properties);
@@ -48,6 +51,15 @@ public record KafkaSettings(Topics topics, Map<String, String> properties) {
         Map<String, Object> config = new HashMap<>(defaults);
         config.putAll(properties);
         config.putAll(required);
+        return config;
+    }
+
+    /** A {@link #clientConfig} for an admin client that gives a frozen broker up after one request's timeout. */
+    public Map<String, Object> adminConfig(Map<String, ?> defaults, Map<String, ?> required) {
+        Map<String, Object> config = clientConfig(defaults, required);
+        Object request = config.getOrDefault(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, ADMIN_REQUEST_MILLIS);
+        // Without this, a client that first meets a frozen broker waits five minutes for it.
+        config.putIfAbsent(AdminClientConfig.METADATA_RECOVERY_REBOOTSTRAP_TRIGGER_MS_CONFIG, request.toString());
         return config;
     }
 

@@ -59,7 +59,7 @@ public final class ResolverStream implements AutoCloseable {
                 stopping,
                 StreamMetrics.in(registry));
         streams = new KafkaStreams(
-                topology.build(), settings.toConfig(log.partitionCount()), new StreamClients(partitions));
+                topology.build(), settings.toConfig(log.partitionCount()), new StreamClients(kafka, partitions));
     }
 
     public void start() {

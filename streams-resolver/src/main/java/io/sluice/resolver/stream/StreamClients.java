@@ -1,6 +1,7 @@
 package io.sluice.resolver.stream;
 
 import io.sluice.resolver.store.PartitionStatus;
+import io.sluice.topics.KafkaSettings;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -22,15 +23,18 @@ import org.apache.kafka.streams.errors.MissingSourceTopicException;
 
 /** The clients that Kafka Streams runs on, with hooks for what it does not tell: polls, commits and skipped input. */
 final class StreamClients implements KafkaClientSupplier {
+    private final KafkaSettings kafka;
     private final List<PartitionStatus> partitions;
 
-    StreamClients(List<PartitionStatus> partitions) {
+    StreamClients(KafkaSettings kafka, List<PartitionStatus> partitions) {
+        this.kafka = kafka;
         this.partitions = partitions;
     }
 
     @Override
     public Admin getAdmin(Map<String, Object> config) {
-        return Admin.create(config);
+        // Kafka Streams has applied the operator's properties, among them those with the prefix "admin.".
+        return Admin.create(kafka.adminConfig(Map.of(), config));
     }
 
     @Override

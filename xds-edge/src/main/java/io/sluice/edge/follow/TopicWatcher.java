@@ -63,9 +63,8 @@ final class TopicWatcher implements AutoCloseable {
         this.topic = settings.topics().effective();
         this.clock = clock;
         this.onFatal = onFatal;
-        this.admin = Admin.create(settings.clientConfig(
-                // Without this, a client that first meets a frozen broker waits five minutes for it.
-                Map.of(AdminClientConfig.METADATA_RECOVERY_REBOOTSTRAP_TRIGGER_MS_CONFIG, (long) TIMEOUT_MILLIS),
+        this.admin = Admin.create(settings.adminConfig(
+                Map.of(),
                 Map.of(
                         AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS,
                         AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS)));
