@@ -4,6 +4,7 @@ import com.google.protobuf.CodedOutputStream;
 import io.sluice.api.InvalidInputException;
 import io.sluice.api.Limits;
 import io.sluice.api.name.Uid;
+import io.sluice.bridge.plan.Served;
 import io.sluice.events.DocumentChange;
 import io.sluice.proto.directory.DocumentDescription;
 import io.sluice.proto.directory.RejectionDescription;
@@ -34,7 +35,7 @@ final class DocumentPlan {
 
     DocumentPlan(String owner, List<DocumentDescription> present, RejectionDescription rejection) {
         this.owner = owner;
-        present.forEach(document -> documents.put(document.getName(), stated(document)));
+        present.forEach(document -> documents.put(document.getName(), Served.stated(document)));
         spoiled = new HashSet<>(rejection.getSpoiledDocumentsList());
     }
 
@@ -109,15 +110,5 @@ final class DocumentPlan {
                     "the documents of " + owner + " would take " + bytes + " bytes together, and the limit is "
                             + Limits.MAX_DOCUMENT_BYTES);
         }
-    }
-
-    private static DocumentChange stated(DocumentDescription document) {
-        return new DocumentChange(
-                document.getName(),
-                new Uid(document.getUid()),
-                Times.instant(document.getCreateTime()),
-                document.getVersion(),
-                document.getDeleted(),
-                document.getRulesList());
     }
 }

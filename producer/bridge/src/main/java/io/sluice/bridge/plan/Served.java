@@ -38,13 +38,7 @@ public record Served(
     public static Served of(ActorDescription actor, String source) {
         List<DocumentChange> documents = new ArrayList<>(actor.getDocumentsCount());
         for (DocumentDescription document : actor.getDocumentsList()) {
-            documents.add(new DocumentChange(
-                    document.getName(),
-                    new Uid(document.getUid()),
-                    instant(document.getCreateTime()),
-                    document.getVersion(),
-                    document.getDeleted(),
-                    document.getRulesList()));
+            documents.add(stated(document));
         }
         return new Served(
                 actor.getUid().isEmpty() ? null : new Uid(actor.getUid()),
@@ -55,6 +49,17 @@ public record Served(
                 actor.getSource().equals(source),
                 actor.hasRejection(),
                 instant(actor.getDoubtTime()));
+    }
+
+    /** The change that left a document as the resolver describes it. */
+    public static DocumentChange stated(DocumentDescription document) {
+        return new DocumentChange(
+                document.getName(),
+                new Uid(document.getUid()),
+                instant(document.getCreateTime()),
+                document.getVersion(),
+                document.getDeleted(),
+                document.getRulesList());
     }
 
     public boolean isLive() {
