@@ -7,85 +7,32 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.Iterators;
-import com.google.common.primitives.Ints;
 import com.google.protobuf.InvalidProtocolBufferException;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.api.Limits;
-import io.sluice.events.Mutation;
 import io.sluice.events.RegistryUnavailableException;
-import io.sluice.events.SharedMutationDeserializer;
-import io.sluice.events.UnreadableMutationException;
-import io.sluice.proto.effective.EffectiveRecord;
 import io.sluice.proto.effective.Mark;
 import io.sluice.proto.state.Checkpoint;
 import io.sluice.resolver.Sample;
 import io.sluice.resolver.merge.Markers;
 import io.sluice.resolver.store.ActorStore;
-import io.sluice.resolver.store.PartitionStatus;
 import io.sluice.topics.Block;
 import io.sluice.topics.Declaration;
 import io.sluice.topics.EffectiveTopic;
 import io.sluice.topics.Heartbeat;
 import io.sluice.topics.LogDescription;
-import io.sluice.topics.Topics;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Properties;
-import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.StreamsConfig;
-import org.apache.kafka.streams.TestInputTopic;
-import org.apache.kafka.streams.TopologyTestDriver;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.test.TestRecord;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class ResolverTopologyTest {
-    private static final Topics TOPICS = Topics.DEFAULT;
-    private static final LogDescription LOG = new LogDescription("log-id", 1);
-
+class ResolverTopologyTest extends OnTopology {
     private final Sample actor = Sample.named("team/agent");
-    // A value on the log is an index into this list.
-    private final List<Mutation> values = new ArrayList<>();
-    private final CountDownLatch stopping = new CountDownLatch(1);
-    private final StreamMetrics metrics = StreamMetrics.in(new SimpleMeterRegistry());
-    private long now = Sample.START.toEpochMilli();
-    private int registryFailures;
-    private TopologyTestDriver driver;
-    private TestInputTopic<byte[], byte[]> log;
-
-    @BeforeEach
-    void start(@TempDir Path dir) {
-        Properties config = new Properties();
-        config.setProperty(StreamsConfig.STATE_DIR_CONFIG, dir.toString());
-        ResolverTopology topology = new ResolverTopology(
-                TOPICS,
-                LOG,
-                () -> (topic, value) -> decode(value),
-                SharedMutationDeserializer::new,
-                List.of(new PartitionStatus()),
-                (partition, offset) -> true,
-                stopping,
-                metrics);
-        driver = new TopologyTestDriver(topology.build(), config);
-        log = driver.createInputTopic(TOPICS.actorMutations(), new ByteArraySerializer(), new ByteArraySerializer());
-    }
-
-    @AfterEach
-    void stop() {
-        driver.close();
-    }
 
     @Test
     void everyRecordMovesThePositionButOnlyAChangeWritesTheActor() {
@@ -163,7 +110,10 @@ class ResolverTopologyTest {
 
         assertThat(effective())
                 .containsExactly(
-                        "1 team/agent [a.test]", "2 team/agent []", "3 team/agent [a.test]", "4 team/agent []");
+                        "1 team/agent [a.test]",
+                        "2 team/agent no policy",
+                        "3 team/agent [a.test]",
+                        "4 team/agent no policy");
         assertThat(rejected()).hasSize(2).allMatch(reason -> reason.contains("taken as a block"));
     }
 
@@ -283,35 +233,8 @@ class ResolverTopologyTest {
                 .hasMessage("log has 2 partitions, but the resolver's state was built from 1");
     }
 
-    private void publish(Mutation mutation) {
-        log.pipeInput(mutation.actor().name().key(), encode(mutation), now);
-    }
-
-    private void beat(String source, long time) {
-        pipe(new Heartbeat(source, time, LOG.partitionCount()).toRecord(TOPICS.actorMutations(), 0));
-    }
-
     private void declare(String source, boolean declared) {
         pipe(new Declaration(source, declared).toRecord(TOPICS.actorMutations(), 0));
-    }
-
-    private void pipe(ProducerRecord<byte[], byte[]> record) {
-        log.pipeInput(new TestRecord<>(record.key(), record.value(), record.headers(), now));
-    }
-
-    private byte[] encode(Mutation mutation) {
-        values.add(mutation);
-        return Ints.toByteArray(values.size() - 1);
-    }
-
-    private Mutation decode(byte[] value) {
-        if (value.length != Integer.BYTES) {
-            throw new UnreadableMutationException("not a mutation");
-        }
-        if (registryFailures-- > 0) {
-            throw new RegistryUnavailableException("no answer");
-        }
-        return values.get(Ints.fromByteArray(value));
     }
 
     private List<String> effective() {
@@ -320,29 +243,10 @@ class ResolverTopologyTest {
                 .toList();
     }
 
-    private static String describe(TestRecord<byte[], byte[]> record) {
-        try {
-            if (EffectiveTopic.isMarkKey(record.key())) {
-                return "mark " + Mark.parseFrom(record.value()).getCompleteUntilMillis();
-            }
-            return new String(record.key(), UTF_8) + " "
-                    + (record.value() == null
-                            ? "gone"
-                            : Sample.hosts(Sample.rulesOf(EffectiveRecord.parseFrom(record.value()))));
-        } catch (InvalidProtocolBufferException e) {
-            throw new AssertionError(e);
-        }
-    }
-
     private List<String> rejected() {
         return read(TOPICS.rejected()).stream()
                 .map(record -> header(record, Outputs.ORIGIN_HEADER) + " " + header(record, Outputs.REASON_HEADER))
                 .toList();
-    }
-
-    private List<TestRecord<byte[], byte[]>> read(String topic) {
-        return driver.createOutputTopic(topic, new ByteArrayDeserializer(), new ByteArrayDeserializer())
-                .readRecordsToList();
     }
 
     private KeyValueStore<Bytes, byte[]> store() {
