@@ -27,7 +27,7 @@ import java.util.UUID;
  */
 public final class SubstrateDatabase {
     /** The worker of every Actor that is running or resuming. */
-    public static final WorkerAssignment WORKER = WorkerAssignment.newBuilder()
+    private static final WorkerAssignment WORKER = WorkerAssignment.newBuilder()
             .addWorkerPodIps("192.0.2.1")
             .setWorkerSpiffeId("spiffe://cluster.local/ns/workers/sa/worker")
             .build();

@@ -43,7 +43,6 @@ class RulesTest {
         assertThat(verdict(rules(policy))).as(id).startsWith(verdict);
     }
 
-    // F2, F3
     @Test
     void listsHaveSubstratesLimits() {
         assertThat(verdict(rules(numbered(256, "http(h%s.test)", " , ")))).isEqualTo(VALID);
@@ -56,7 +55,6 @@ class RulesTest {
         assertThat(verdict(rules("http(*; " + numbered(17, "%s", " ") + ")"))).endsWith("and has 17");
     }
 
-    // F4
     @Test
     void aRuleOfTwoKindsIsRefused() {
         EgressRule both = rule("http(a.test)").toBuilder()
@@ -88,7 +86,6 @@ class RulesTest {
                 .contains(cause);
     }
 
-    // F17
     @Test
     void headersAreFewDistinctAndFitForTheWire() {
         assertThat(verdictOn()).startsWith(HEADERS + ": must have 1 to 16");
@@ -100,7 +97,6 @@ class RulesTest {
         assertThat(verdictOn(KEY.toBuilder().setPrefix("a\t ").build())).isEqualTo(VALID);
     }
 
-    // F18
     @Test
     void aHeaderHasExactlyOneSource() {
         String fault = HEADERS + "[0]: must set exactly one of credentialUri and actorJwt";
@@ -109,7 +105,6 @@ class RulesTest {
         assertThat(verdictOn(KEY.toBuilder().mergeFrom(jwt(600, "a")).build())).isEqualTo(fault);
     }
 
-    // F19 is KEY's own URI; F20
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -124,7 +119,6 @@ class RulesTest {
                 .doesNotContain(uri);
     }
 
-    // F21
     @Test
     void aJwtHasAudiencesAndLivesFiveMinutesToAnHour() {
         assertThat(verdictOn(jwt(299, "a"))).startsWith(HEADERS + "[0].actorJwt.expirationSeconds");
