@@ -5,6 +5,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.api.name.ActorName;
 import io.sluice.cli.role.Lifetime;
 import io.sluice.harness.Pipeline;
+import io.sluice.harness.TestRoot;
 import io.sluice.ingress.History.Answer;
 import io.sluice.ingress.History.Request;
 import io.sluice.ingress.History.Span;
@@ -37,8 +38,8 @@ final class Ingress implements AutoCloseable {
     static final int CALLERS = 8;
 
     private static final String CALLER_ID = "spiffe://test/caller";
-    private static final SSLContext CALLER_TLS = Substrate.tls(CALLER_ID).jdkContext();
-    private static final MutualTls ROUTER_TLS = Substrate.tls(Substrate.ROUTER_ID);
+    private static final SSLContext CALLER_TLS = TestRoot.tls(CALLER_ID).jdkContext();
+    private static final MutualTls ROUTER_TLS = TestRoot.tls(Substrate.ROUTER_ID);
 
     final StandInControl control;
     final ActorRouter router;

@@ -12,18 +12,16 @@ import io.sluice.events.Mutation;
 import io.sluice.events.Provenance;
 import io.sluice.events.Worker;
 import io.sluice.harness.Pipeline;
+import io.sluice.harness.TestRoot;
 import io.sluice.ingress.History.Span;
 import io.sluice.pep.ingress.WorkerPort;
 import io.sluice.proto.substrate.ResumeActorResponse;
 import io.sluice.standin.StandInControl;
 import io.sluice.standin.StandInWorker;
 import io.sluice.tls.AllowList;
-import io.sluice.tls.CertificateAuthority;
-import io.sluice.tls.MutualTls;
 import io.sluice.tls.grpc.GrpcTransport;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,7 +38,6 @@ final class Substrate implements AutoCloseable {
     static final String ROUTER_ID = "spiffe://test/router";
     static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
-    private static final CertificateAuthority CA = CertificateAuthority.create("test root");
     private static final int WORKERS = 3;
 
     /** A worker, whose address is from a documentation range. */
@@ -73,17 +70,11 @@ final class Substrate implements AutoCloseable {
         this.pipeline = pipeline;
     }
 
-    static MutualTls tls(String spiffeId) {
-        return MutualTls.of(
-                CA.issueService(spiffeId, List.of("localhost", "127.0.0.1"), Duration.ofHours(1)),
-                CA.credential().chain());
-    }
-
     /** Another replica of the API, which counts the calls of whoever is pointed at it. */
     StandInControl startControl() {
         return lifetime.own(StandInControl.start(
                 ANY_PORT,
-                GrpcTransport.secure(tls("spiffe://test/ate-api")),
+                GrpcTransport.secure(TestRoot.tls("spiffe://test/ate-api")),
                 AllowList.of(List.of(ROUTER_ID)),
                 actor -> CompletableFuture.completedFuture(resume(actor))));
     }
@@ -133,23 +124,14 @@ final class Substrate implements AutoCloseable {
 
     private synchronized ResumeActorResponse resume(ActorName actor) {
         Placement placement = placements.get(actor);
-        ResumeActorResponse.Builder response = ResumeActorResponse.newBuilder().setResumed(!placement.running);
-        if (!placement.running) {
+        boolean resumed = !placement.running;
+        if (resumed) {
             run(placement);
         }
         Worker worker = nodes.get(placement.node).identity();
-        response.getActorBuilder()
-                .getMetadataBuilder()
-                .setAtespace(actor.atespace())
-                .setName(actor.name())
-                .setUid(placement.identity.uid().value())
-                .setVersion(placement.version);
-        response.getActorBuilder()
-                .getStatusBuilder()
-                .getWorkerAssignmentBuilder()
-                .addWorkerPodIps(worker.address())
-                .setWorkerSpiffeId(worker.spiffeId());
-        return response.build();
+        return StandInControl.running(placement.identity, placement.version, worker.address(), worker.spiffeId())
+                .setResumed(resumed)
+                .build();
     }
 
     private void cut(Placement placement) {
@@ -188,6 +170,7 @@ final class Substrate implements AutoCloseable {
     private Node startNode(int number) {
         Worker identity = new Worker("192.0.2." + number, "spiffe://test/worker/" + number);
         return new Node(
-                identity, lifetime.own(StandInWorker.start(ANY_PORT, ANY_PORT, tls(identity.spiffeId()), ROUTER_ID)));
+                identity,
+                lifetime.own(StandInWorker.start(ANY_PORT, ANY_PORT, TestRoot.tls(identity.spiffeId()), ROUTER_ID)));
     }
 }

@@ -6,6 +6,7 @@ import com.google.common.net.HostAndPort;
 import io.grpc.Status;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.ActorName;
 import io.sluice.api.name.Uid;
 import io.sluice.bench.load.Sockets;
@@ -13,6 +14,7 @@ import io.sluice.cli.role.Lifetime;
 import io.sluice.harness.Envoy;
 import io.sluice.harness.FreePorts;
 import io.sluice.harness.Pipeline;
+import io.sluice.harness.TestRoot;
 import io.sluice.pep.ingress.extproc.ExtProcConfig;
 import io.sluice.pep.ingress.extproc.ExtProcServer;
 import io.sluice.pep.ingress.routing.ActorRouter;
@@ -22,7 +24,6 @@ import io.sluice.proto.substrate.ResumeActorResponse;
 import io.sluice.standin.StandInControl;
 import io.sluice.standin.StandInWorker;
 import io.sluice.tls.AllowList;
-import io.sluice.tls.CertificateAuthority;
 import io.sluice.tls.MutualTls;
 import io.sluice.tls.grpc.GrpcTransport;
 import java.io.IOException;
@@ -30,7 +31,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,8 +44,7 @@ import javax.net.ssl.SSLSocket;
 
 /** A real Envoy and ext_proc server, in front of stand-ins for ate-api and two workers. */
 final class EnvoySite implements AutoCloseable {
-    static final CertificateAuthority CA = CertificateAuthority.create("test root");
-    static final MutualTls CALLER = tls(Envoy.CALLER_ID);
+    static final MutualTls CALLER = TestRoot.tls(Envoy.CALLER_ID);
 
     private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
     private static final AllowList ROUTER = AllowList.of(List.of(Envoy.ROUTER_ID));
@@ -65,29 +64,26 @@ final class EnvoySite implements AutoCloseable {
         int workerPort = FreePorts.next().getPort();
         for (int i = 0; i < 2; i++) {
             workers.add(lifetime.own(StandInWorker.start(
-                    ANY_PORT, new InetSocketAddress(workerAddress(i), workerPort), tls(workerId(i)), Envoy.ROUTER_ID)));
+                    ANY_PORT,
+                    new InetSocketAddress(workerAddress(i), workerPort),
+                    TestRoot.tls(workerId(i)),
+                    Envoy.ROUTER_ID)));
         }
         control = lifetime.own(StandInControl.start(
-                ANY_PORT, GrpcTransport.secure(tls("spiffe://test/ate-api")), ROUTER, name -> {
+                ANY_PORT, GrpcTransport.secure(TestRoot.tls("spiffe://test/ate-api")), ROUTER, name -> {
                     Supplier<ResumeActorResponse> actor = actors.get(name);
                     if (actor == null) {
                         throw Status.NOT_FOUND.asRuntimeException();
                     }
                     return CompletableFuture.completedFuture(actor.get());
                 }));
-        GrpcTransport transport = GrpcTransport.secure(tls(Envoy.ROUTER_ID));
+        GrpcTransport transport = GrpcTransport.secure(TestRoot.tls(Envoy.ROUTER_ID));
         ActorRouter router = lifetime.own(
                 ActorRouter.start(RoutingConfig.of(Pipeline.addressOf(control.address()), transport), meters));
         extProc = lifetime.own(ExtProcServer.start(
                 ExtProcConfig.of(ANY_PORT, transport, ROUTER).withWorkerPort(workerPort), router, meters));
         envoy = lifetime.own(Envoy.start(
-                Envoy.SHIPPED.resolve(config), dir, CA, Pipeline.addressOf(extProc.address()), concurrency));
-    }
-
-    static MutualTls tls(String spiffeId) {
-        return MutualTls.of(
-                CA.issueService(spiffeId, List.of("localhost", "127.0.0.1"), Duration.ofHours(1)),
-                CA.credential().chain());
+                Envoy.SHIPPED.resolve(config), dir, TestRoot.CA, Pipeline.addressOf(extProc.address()), concurrency));
     }
 
     static String workerId(int worker) {
@@ -99,19 +95,8 @@ final class EnvoySite implements AutoCloseable {
     }
 
     private static ResumeActorResponse placed(ActorName name, Uid uid, long version, int worker, String workerId) {
-        ResumeActorResponse.Builder response = ResumeActorResponse.newBuilder();
-        response.getActorBuilder()
-                .getMetadataBuilder()
-                .setAtespace(name.atespace())
-                .setName(name.name())
-                .setUid(uid.value())
-                .setVersion(version);
-        response.getActorBuilder()
-                .getStatusBuilder()
-                .getWorkerAssignmentBuilder()
-                .addWorkerPodIps(workerAddress(worker))
-                .setWorkerSpiffeId(workerId);
-        return response.build();
+        return StandInControl.running(new ActorIdentity(name, uid), version, workerAddress(worker), workerId)
+                .build();
     }
 
     /** Runs an Actor that worker 0 plays itself. It has no server, so there can be a great many. */

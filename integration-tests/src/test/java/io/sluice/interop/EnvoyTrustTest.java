@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.common.net.HostAndPort;
 import io.sluice.harness.Envoy;
+import io.sluice.harness.TestRoot;
 import io.sluice.interop.EnvoySite.Actor;
 import io.sluice.pep.testing.Wire.Message;
 import java.io.IOException;
@@ -126,7 +127,7 @@ class EnvoyTrustTest {
     @Test
     void anUnlistedCallerIsRefusedOnBothListeners() throws IOException {
         Actor actor = site.warmActor();
-        SSLContext stranger = EnvoySite.tls("spiffe://example.com/stranger").jdkContext();
+        SSLContext stranger = TestRoot.tls("spiffe://example.com/stranger").jdkContext();
 
         for (HostAndPort listener : List.of(site.envoy.address(), site.envoy.connectAddress())) {
             assertThatThrownBy(() -> site.connect(listener, stranger, "http/1.1")
@@ -152,7 +153,7 @@ class EnvoyTrustTest {
     void aRenewedCertificateIsTakenUpWithoutARestart() throws IOException {
         Certificate before = served();
 
-        site.envoy.renewCertificate(EnvoySite.CA);
+        site.envoy.renewCertificate(TestRoot.CA);
 
         await().until(() -> !served().equals(before));
     }

@@ -4,7 +4,9 @@ import com.google.common.net.HostAndPort;
 import com.google.common.util.concurrent.Striped;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.ActorName;
+import io.sluice.api.name.Uid;
 import io.sluice.cli.CommandException;
 import io.sluice.cli.client.Ownership;
 import io.sluice.cli.client.Waker;
@@ -14,11 +16,7 @@ import io.sluice.events.Worker;
 import io.sluice.pep.ingress.WorkerPort;
 import io.sluice.proto.directory.ActorDescription;
 import io.sluice.proto.directory.DescribeActorResponse;
-import io.sluice.proto.substrate.Actor;
-import io.sluice.proto.substrate.ActorStatus;
-import io.sluice.proto.substrate.ResourceMetadata;
 import io.sluice.proto.substrate.ResumeActorResponse;
-import io.sluice.proto.substrate.WorkerAssignment;
 import io.sluice.standin.StandInControl;
 import io.sluice.standin.StandInWorker;
 import io.sluice.tls.grpc.GrpcTransport;
@@ -109,9 +107,9 @@ public final class StandIns {
         evictIfEnded(Run.of(name, after));
         hosted.put(name.toString(), Run.of(name, after));
         worker.host(name);
-        return ResumeActorResponse.newBuilder()
+        ActorIdentity actor = new ActorIdentity(name, new Uid(after.getUid()));
+        return StandInControl.running(actor, after.getLifecycle().getVersion(), WORKER.address(), WORKER.spiffeId())
                 .setResumed(before.getLifecycle().getRun() == 0)
-                .setActor(placed(after))
                 .build();
     }
 
@@ -139,21 +137,6 @@ public final class StandIns {
     }
 
     /** Whichever worker the log names, the one that serves here is the stand-in. */
-    private static Actor placed(ActorDescription actor) {
-        return Actor.newBuilder()
-                .setMetadata(ResourceMetadata.newBuilder()
-                        .setAtespace(actor.getAtespace())
-                        .setName(actor.getName())
-                        .setUid(actor.getUid())
-                        .setVersion(actor.getLifecycle().getVersion()))
-                .setStatus(ActorStatus.newBuilder()
-                        .setState(io.sluice.proto.substrate.ActorState.ACTOR_STATE_RUNNING)
-                        .setWorkerAssignment(WorkerAssignment.newBuilder()
-                                .addWorkerPodIps(WORKER.address())
-                                .setWorkerSpiffeId(WORKER.spiffeId())))
-                .build();
-    }
-
     private void review(String key) {
         Lock lock = locks.get(key);
         lock.lock();

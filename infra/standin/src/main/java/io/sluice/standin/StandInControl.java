@@ -10,7 +10,9 @@ import io.grpc.protobuf.ProtoUtils;
 import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
 import io.sluice.api.InvalidInputException;
+import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.ActorName;
+import io.sluice.proto.substrate.ActorState;
 import io.sluice.proto.substrate.ResumeActorRequest;
 import io.sluice.proto.substrate.ResumeActorResponse;
 import io.sluice.tls.AllowList;
@@ -68,6 +70,25 @@ public final class StandInControl implements AutoCloseable {
 
     public InetSocketAddress address() {
         return (InetSocketAddress) server.getListenSockets().getFirst();
+    }
+
+    /** The answer for an Actor that runs on this worker. */
+    public static ResumeActorResponse.Builder running(
+            ActorIdentity actor, long version, String workerAddress, String workerSpiffeId) {
+        ResumeActorResponse.Builder response = ResumeActorResponse.newBuilder();
+        response.getActorBuilder()
+                .getMetadataBuilder()
+                .setAtespace(actor.name().atespace())
+                .setName(actor.name().name())
+                .setUid(actor.uid().value())
+                .setVersion(version);
+        response.getActorBuilder()
+                .getStatusBuilder()
+                .setState(ActorState.ACTOR_STATE_RUNNING)
+                .getWorkerAssignmentBuilder()
+                .addWorkerPodIps(workerAddress)
+                .setWorkerSpiffeId(workerSpiffeId);
+        return response;
     }
 
     /** How many calls allowed clients have made, answered or not. */

@@ -62,7 +62,9 @@ final class Peers {
                 ids.toString(),
                 stack.origins().target(RuleKind.HTTP).toString());
         return start(
-                Program.java("-XX:+UseSerialGC", Authorizer.class, arguments), authorizerAddress, "authorizer.log");
+                Program.java("-XX:+UseSerialGC -Dio.netty.leakDetection.level=disabled", Authorizer.class, arguments),
+                authorizerAddress,
+                "authorizer.log");
     }
 
     Envoys startEnvoy() throws IOException {

@@ -53,7 +53,10 @@ public final class TunnelStressBenchmark implements Benchmark {
     private static void pass(String id, Gateway gateway, Traffic traffic, Report report) throws Exception {
         try (traffic) {
             Callable<Long> round = () -> traffic.load().runTimes(ACTORS);
-            report.add(id, "CPU µs", Rounds.after(1, () -> gateway.cpu().measure(round).cpuMicrosEach()));
+            report.add(
+                    id,
+                    "CPU µs",
+                    Rounds.after(1, () -> gateway.cpu().measure(round).cpuMicrosEach()));
         }
     }
 }

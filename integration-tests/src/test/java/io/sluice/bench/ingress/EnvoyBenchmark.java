@@ -67,7 +67,8 @@ public final class EnvoyBenchmark implements Benchmark {
                 Contender hit = new Contender(stack, hitPath, BRIEF_WARM_UP, Contender.Start.AS_LEFT);
                 Contender peer = new Contender(stack, staticRoute, BRIEF_WARM_UP, Contender.Start.AS_LEFT);
                 Contender.rotate(peer, hit);
-                Peer rates = new Peer("Envoy with a static route", peer.timings().perSecond());
+                Peer rates =
+                        new Peer("Envoy with a static route", peer.timings().perSecond());
                 report.addAtLeast(
                         MIN_SHARE_OF_STATIC, HIT, "per s", hit.timings().perSecond(), rates);
                 hit.addDetails(HIT, report);

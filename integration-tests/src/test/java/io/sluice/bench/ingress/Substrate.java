@@ -12,11 +12,7 @@ import io.sluice.events.Lifecycle;
 import io.sluice.events.Mutation;
 import io.sluice.events.Provenance;
 import io.sluice.events.Worker;
-import io.sluice.proto.substrate.Actor;
-import io.sluice.proto.substrate.ActorStatus;
-import io.sluice.proto.substrate.ResourceMetadata;
 import io.sluice.proto.substrate.ResumeActorResponse;
-import io.sluice.proto.substrate.WorkerAssignment;
 import io.sluice.standin.StandInControl;
 import io.sluice.standin.StandInWorker;
 import io.sluice.tls.AllowList;
@@ -98,18 +94,7 @@ final class Substrate {
     }
 
     private static ResumeActorResponse resumed(ActorIdentity actor) {
-        return ResumeActorResponse.newBuilder()
-                .setActor(Actor.newBuilder()
-                        .setMetadata(ResourceMetadata.newBuilder()
-                                .setAtespace(actor.name().atespace())
-                                .setName(actor.name().name())
-                                .setUid(actor.uid().value())
-                                .setVersion(VERSION))
-                        .setStatus(ActorStatus.newBuilder()
-                                .setState(io.sluice.proto.substrate.ActorState.ACTOR_STATE_RUNNING)
-                                .setWorkerAssignment(WorkerAssignment.newBuilder()
-                                        .addWorkerPodIps(WORKER.address())
-                                        .setWorkerSpiffeId(WORKER.spiffeId()))))
+        return StandInControl.running(actor, VERSION, WORKER.address(), WORKER.spiffeId())
                 .build();
     }
 }

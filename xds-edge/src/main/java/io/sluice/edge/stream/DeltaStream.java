@@ -226,8 +226,10 @@ public final class DeltaStream {
             held.put(subscription.watch.name, subscription);
             countNames(1);
         }
+        // Too long a version matches nothing, and a client that stopped reading would leave it on the heap.
+        boolean plausible = brought != null && brought.length() <= StreamLimits.MAX_VERSION_CHARS;
+        subscription.broughtVersion = plausible ? brought : null;
         // A name that is already held is answered again, because the client may have discarded it.
-        subscription.broughtVersion = brought;
         outbox.addAsked(subscription, asked);
     }
 

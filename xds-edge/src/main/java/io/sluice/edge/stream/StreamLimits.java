@@ -17,4 +17,7 @@ public record StreamLimits(int streams, int namesPerStream, int names, int batch
 
     /** Twice the length of the longest name that can exist. */
     static final int MAX_NAME_CHARS = 512;
+
+    /** Twice the length of a version, which is a digest. */
+    static final int MAX_VERSION_CHARS = 64;
 }

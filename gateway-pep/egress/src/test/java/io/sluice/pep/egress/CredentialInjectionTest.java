@@ -135,8 +135,8 @@ class CredentialInjectionTest extends GatewayFixture {
     void twoActorsNeverSeeEachOthersSecrets() throws Exception {
         Wire shop = openTunnel(80).send(get("llm.shop.test", "X-Key: x"));
         Call shops = SUBSTRATE.next();
-        Wire bank = reachGateway(actingAs(ActorIdentity.parse("bank/teller/uid-2")))
-                .send(connectTo("192.0.2.1:80"));
+        Wire bank =
+                reachGateway(actingAs(ActorIdentity.parse("bank/teller/uid-2"))).send(connectTo("192.0.2.1:80"));
         assertThat(bank.readMessage().status()).isEqualTo(200);
         bank.send(get("llm.shop.test", "X-Key: x"));
         Call banks = SUBSTRATE.next();

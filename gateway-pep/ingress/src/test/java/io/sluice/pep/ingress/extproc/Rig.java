@@ -6,6 +6,9 @@ import io.envoyproxy.envoy.service.ext_proc.v3.ProcessingRequest;
 import io.envoyproxy.envoy.service.ext_proc.v3.ProcessingResponse;
 import io.grpc.ManagedChannel;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.sluice.api.name.ActorIdentity;
+import io.sluice.api.name.ActorName;
+import io.sluice.api.name.Uid;
 import io.sluice.pep.ingress.routing.ActorRouter;
 import io.sluice.pep.ingress.routing.RoutingConfig;
 import io.sluice.pep.testing.Meters;
@@ -46,14 +49,9 @@ final class Rig implements AutoCloseable {
     }
 
     static CompletableFuture<ResumeActorResponse> runningOn(String worker, int version) {
-        ResumeActorResponse.Builder response = ResumeActorResponse.newBuilder();
-        response.getActorBuilder().getMetadataBuilder().setUid("uid").setVersion(version);
-        response.getActorBuilder()
-                .getStatusBuilder()
-                .getWorkerAssignmentBuilder()
-                .addWorkerPodIps(worker)
-                .setWorkerSpiffeId(WORKER_ID);
-        return CompletableFuture.completedFuture(response.build());
+        ActorIdentity actor = new ActorIdentity(ActorName.parse("any/actor"), new Uid("uid"));
+        return CompletableFuture.completedFuture(
+                StandInControl.running(actor, version, worker, WORKER_ID).build());
     }
 
     EnvoyStream open() {

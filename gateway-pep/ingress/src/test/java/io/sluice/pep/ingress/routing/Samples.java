@@ -5,6 +5,7 @@ import com.google.protobuf.Any;
 import com.google.protobuf.Message;
 import io.envoyproxy.envoy.service.discovery.v3.DeltaDiscoveryResponse;
 import io.envoyproxy.envoy.service.discovery.v3.Resource;
+import io.sluice.api.name.ActorIdentity;
 import io.sluice.api.name.ActorName;
 import io.sluice.api.name.Uid;
 import io.sluice.api.xds.Nonce;
@@ -13,6 +14,7 @@ import io.sluice.api.xds.ResourceTypes;
 import io.sluice.proto.substrate.ResumeActorResponse;
 import io.sluice.proto.v1.ActorBinding;
 import io.sluice.proto.v1.Progress;
+import io.sluice.standin.StandInControl;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
@@ -48,17 +50,12 @@ final class Samples {
     }
 
     static ResumeActorResponse resumed(Binding binding, String address, String spiffeId) {
-        ResumeActorResponse.Builder response = ResumeActorResponse.newBuilder();
-        response.getActorBuilder()
-                .getMetadataBuilder()
-                .setUid(binding.uid().value())
-                .setVersion(binding.version());
+        ActorIdentity actor = new ActorIdentity(ActorName.parse("any/actor"), binding.uid());
+        ResumeActorResponse.Builder response = StandInControl.running(actor, binding.version(), address, spiffeId);
         response.getActorBuilder()
                 .getStatusBuilder()
                 .getWorkerAssignmentBuilder()
-                .addWorkerPodIps(address)
-                .addWorkerPodIps("::1")
-                .setWorkerSpiffeId(spiffeId);
+                .addWorkerPodIps("::1");
         return response.build();
     }
 
