@@ -292,7 +292,7 @@ public final class Directory implements AutoCloseable {
         channel.resetConnectBackoff();
         String reason = status.getCode() == Status.Code.DEADLINE_EXCEEDED
                 ? "no complete answer within --timeout"
-                : Reply.describe(status);
+                : Reply.describe(status).lines().findFirst().orElseThrow();
         return CommandException.unreachable(
                 "cannot read from the resolver at " + Joiner.on(" or ").join(resolvers) + ": " + reason);
     }

@@ -16,10 +16,12 @@ public final class Reply<R> implements StreamObserver<R> {
         if (status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
             return "no answer in time";
         }
-        return detail(status).orElse(status.getCode().name());
+        return detail(status)
+                .flatMap(words -> words.lines().findFirst())
+                .orElse(status.getCode().name());
     }
 
-    /** A status's code, and then the same few words. */
+    /** A status's code, and then all of its words, which may take several lines. */
     public static String describe(Status status) {
         return status.getCode() + detail(status).map(words -> ": " + words).orElse("");
     }
@@ -28,10 +30,9 @@ public final class Reply<R> implements StreamObserver<R> {
     private static Optional<String> detail(Status status) {
         Throwable cause = status.getCause();
         return Optional.ofNullable(
-                        cause == null
-                                ? status.getDescription()
-                                : Throwables.getRootCause(cause).getMessage())
-                .flatMap(words -> words.lines().findFirst());
+                cause == null
+                        ? status.getDescription()
+                        : Throwables.getRootCause(cause).getMessage());
     }
 
     public CompletableFuture<R> first() {
