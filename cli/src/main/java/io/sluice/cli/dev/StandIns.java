@@ -108,6 +108,7 @@ public final class StandIns {
         hosted.put(name.toString(), Run.of(name, after));
         worker.host(name);
         ActorIdentity actor = new ActorIdentity(name, new Uid(after.getUid()));
+        // Whichever worker the log names, the one that serves here is the stand-in.
         return StandInControl.running(actor, after.getLifecycle().getVersion(), WORKER.address(), WORKER.spiffeId())
                 .setResumed(before.getLifecycle().getRun() == 0)
                 .build();
@@ -136,7 +137,6 @@ public final class StandIns {
         return actor;
     }
 
-    /** Whichever worker the log names, the one that serves here is the stand-in. */
     private void review(String key) {
         Lock lock = locks.get(key);
         lock.lock();
