@@ -16,7 +16,7 @@ import java.util.List;
 
 /**
  * Turns encoded messages into protobuf's JSON mapping, from bytes to bytes. Over a list of 100,000 Actors, parsing them
- * and printing them by reflection, as protobuf does, takes ten times as long.
+ * and printing them by reflection, as protobuf does, takes several times as long.
  */
 final class WireJson {
     /** Each has the JSON of an absent value. Where that is empty, the field is left out. */

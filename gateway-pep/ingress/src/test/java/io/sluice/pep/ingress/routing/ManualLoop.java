@@ -2,26 +2,24 @@ package io.sluice.pep.ingress.routing;
 
 import io.sluice.pep.client.loop.Loop;
 import io.sluice.pep.client.loop.Moment;
+import io.sluice.pep.testing.Agenda;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Queue;
-import java.util.TreeMap;
 
 /** Runs tasks on the test's thread, as the test lets time pass. */
 final class ManualLoop implements Loop {
-    private final TreeMap<Long, Queue<Runnable>> agenda = new TreeMap<>();
-    private long millis = 1_800_000_000_000L;
+    private static final long START_MILLIS = 1_800_000_000_000L;
+
+    private final Agenda agenda = new Agenda();
 
     @Override
     public Moment now() {
+        long millis = START_MILLIS + agenda.millis();
         return new Moment(millis, millis);
     }
 
     @Override
     public Timer schedule(Duration delay, Runnable task) {
-        Queue<Runnable> due = agenda.computeIfAbsent(millis + delay.toMillis(), time -> new ArrayDeque<>());
-        due.add(task);
-        return () -> due.remove(task);
+        return agenda.add(delay, task)::run;
     }
 
     @Override
@@ -35,16 +33,6 @@ final class ManualLoop implements Loop {
     }
 
     void pass(long elapsed) {
-        long end = millis + elapsed;
-        while (!agenda.isEmpty() && agenda.firstKey() <= end) {
-            millis = agenda.firstKey();
-            Runnable task = agenda.get(millis).poll();
-            if (task == null) {
-                agenda.remove(millis);
-            } else {
-                task.run();
-            }
-        }
-        millis = end;
+        agenda.advance(elapsed);
     }
 }
