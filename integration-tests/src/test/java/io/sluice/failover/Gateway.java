@@ -2,7 +2,6 @@ package io.sluice.failover;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.Iterables;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.sluice.api.name.ActorIdentity;
@@ -12,6 +11,7 @@ import io.sluice.pep.client.Lease;
 import io.sluice.pep.client.PolicyClient;
 import io.sluice.pep.client.Refusal;
 import io.sluice.pep.client.Revocation;
+import io.sluice.pep.testing.Meters;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -55,9 +55,7 @@ final class Gateway implements AutoCloseable {
     }
 
     double metric(String name) {
-        return Iterables.getOnlyElement(
-                        meters.get("sluice.client." + name).meter().measure())
-                .getValue();
+        return Meters.read(meters, "sluice.client." + name);
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.sluice.pep.testing;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
 import io.micrometer.core.instrument.MeterRegistry;
 
 /** Reads metrics as a test wants them. */
@@ -8,6 +11,8 @@ public final class Meters {
 
     /** The value of a counter or a gauge. Fails if there is none of that name with those tags. */
     public static double read(MeterRegistry meters, String name, String... tags) {
-        return meters.get(name).tags(tags).meter().measure().iterator().next().getValue();
+        return requireNonNull(Iterables.getOnlyElement(
+                        meters.get(name).tags(tags).meter().measure()))
+                .getValue();
     }
 }
